@@ -1,0 +1,32 @@
+"""Reading users' text, and writing outputs so that an interrupted run leaves no half-written file."""
+
+import os
+from pathlib import Path
+
+from lemmacheck.errors import LemmacheckError, Location
+
+
+def read_text(path: Path) -> str:
+    """Return a UTF-8 file's text, without a byte-order mark and with plain newlines."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        message = "This file is not UTF-8. Save it again with the encoding UTF-8."
+        raise LemmacheckError(message, Location(str(path), line)) from None
+    except OSError as error:
+        raise LemmacheckError(f"Cannot read this file: {error.strerror}.", Location(str(path))) from None
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step, creating its folder if needed."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise LemmacheckError(f"Cannot write this file: {error.strerror}.", Location(str(path))) from None
