@@ -1,7 +1,16 @@
 """Seeded trials, confidence intervals, and comparisons of what was measured with a bound."""
 
 from lemmacheck.montecarlo.comparisons import Comparison, Series
-from lemmacheck.montecarlo.estimates import Estimate, bounded_mean, exponent, mean, proportion, quantile
+from lemmacheck.montecarlo.estimates import (
+    Estimate,
+    bounded_mean,
+    exponent,
+    mean,
+    pooled_bounded_mean,
+    proportion,
+    quantile,
+    summarize,
+)
 from lemmacheck.montecarlo.experiment import Outcome, Run, Sample, grid
 from lemmacheck.montecarlo.runner import Runner
 from lemmacheck.montecarlo.table import Table
@@ -19,6 +28,8 @@ __all__ = [
     "exponent",
     "grid",
     "mean",
+    "pooled_bounded_mean",
     "proportion",
     "quantile",
+    "summarize",
 ]

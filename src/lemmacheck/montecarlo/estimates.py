@@ -71,13 +71,28 @@ def bounded_mean(values: ArrayLike, *, low: float, high: float) -> Estimate:
     The limits must be known before sampling. The interval is the empirical Bernstein bound, which
     holds at every sample size and narrows with the sample's variance.
     """
+    return pooled_bounded_mean([summarize(values)], low=low, high=high)
+
+
+def summarize(values: ArrayLike) -> list[float]:
+    """Return five numbers that stand for many values in `pooled_bounded_mean`, for a trial to return."""
     sample = _finite_sample(values, least=2)
-    if not -math.inf < low <= sample.min() <= sample.max() <= high < math.inf:
+    return [len(sample), *(float(f(sample)) for f in (np.mean, np.var, np.min, np.max))]
+
+
+def pooled_bounded_mean(summaries: ArrayLike, *, low: float, high: float) -> Estimate:
+    """Return the `bounded_mean` of all the values behind several results of `summarize`."""
+    rows = np.asarray(summaries, dtype=float)
+    if rows.ndim != 2 or rows.shape[1] != 5 or not len(rows):
+        raise LemmacheckError("A pooled mean needs a list of results of `summarize`.")
+    counts, means, variances, least, most = rows.T
+    if not -math.inf < low <= least.min() <= most.max() <= high < math.inf:
         raise LemmacheckError(
-            f"The values run from {sample.min():g} to {sample.max():g}, "
+            f"The values run from {least.min():g} to {most.max():g}, "
             f"which must lie between the finite limits low={low:g} and high={high:g}."
         )
-    count, center, variance = len(sample), float(sample.mean()), float(sample.var(ddof=1))
+    count, center = float(counts.sum()), float(np.average(means, weights=counts))
+    variance = float(np.sum(counts * (variances + (means - center) ** 2))) / (count - 1)
 
     def interval(error_probability: float) -> Interval:
         # Each side fails with probability 2 exp(-level): once for the variance, once for the mean.
