@@ -1,0 +1,101 @@
+"""Lists of conditions: declarations (`n integer`), shared relations (`a, b > 0`) and ranges (`x in [0, 1]`)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from lemmacheck.kernel.functions import CONSTANTS
+from lemmacheck.language.tokens import COMPARISONS, Fault, Token, split
+from lemmacheck.language.vocabulary import RESERVED_FUNCTIONS
+
+_TYPES = ("real", "integer")
+
+
+@dataclass
+class ConditionList:
+    """Conditions cut apart but not yet parsed, since parsing needs to know every declared name."""
+
+    typed: list[tuple[Token, str]] = field(default_factory=list)
+    formulas: list[list[Token]] = field(default_factory=list)
+
+    def names(self) -> Iterator[str]:
+        """Yield the names that are declared, unless they are definitions, in order of appearance."""
+        found = [token for token, _ in self.typed]
+        for tokens in self.formulas:
+            found += (
+                token
+                for token, after in zip(tokens, [*tokens[1:], tokens[-1]], strict=True)
+                if token.kind == "name"
+                and after.kind != "("
+                and token.text not in CONSTANTS
+                and token.text not in RESERVED_FUNCTIONS
+            )
+        return (token.text for token in sorted(found, key=lambda token: token.position))
+
+
+def _is_declaration(tokens: list[Token]) -> bool:
+    kinds = [token.kind for token in tokens if token.kind != "in"]
+    return len(kinds) == 2 and kinds[0] == "name" and kinds[1] in _TYPES
+
+
+def _range(name: Token, interval: list[Token]) -> list[Token]:
+    """Turn `x in (a, b]` into `a < x <= b`."""
+    ends = split(interval[1:-1], ",")
+    if (
+        len(ends) != 2
+        or not all(ends)
+        or interval[0].kind not in ("(", "[")
+        or interval[-1].kind not in (")", "]")
+    ):
+        raise Fault("After `in` comes an interval, such as `[0, 1]` or `(0, oo)`.", name.position)
+    low, high = ends
+    tokens = [name]
+    if [token.kind for token in low] != ["-", "oo"]:
+        comparison = "<" if interval[0].kind == "(" else "<="
+        tokens = [*low, Token(comparison, comparison, name.position), name]
+    if [token.kind for token in high] not in (["oo"], ["+", "oo"]):
+        comparison = "<" if interval[-1].kind == ")" else "<="
+        tokens += [Token(comparison, comparison, name.position), *high]
+    return tokens
+
+
+def _pieces(tokens: list[Token], position: int) -> Iterator[list[Token]]:
+    for piece in split(tokens, ","):
+        if piece and piece[0].kind == "and":
+            piece = piece[1:]
+        if not piece:
+            raise Fault("A condition is missing after this. Add one, or remove the comma or `for`.", position)
+        position = piece[-1].position
+        parts = split(piece, "and")
+        only_and = not any(len(split(piece, kind)) > 1 for kind in ("or", "implies", "iff"))
+        yield from parts if only_and and all(parts) else [piece]
+
+
+def cut_conditions(tokens: list[Token], position: int) -> ConditionList:
+    """`position` is that of the word before the conditions."""
+    conditions = ConditionList()
+    waiting: list[Token] = []
+    for piece in _pieces(tokens, position):
+        if len(piece) == 1 and piece[0].kind == "name":
+            waiting.append(piece[0])
+            continue
+        shares = piece[0].kind == "name" and (
+            piece[1].kind in COMPARISONS or piece[1].kind in ("in", *_TYPES)
+        )
+        if waiting and not shares:
+            break
+        for first in [*waiting, piece[0]]:
+            condition = [first, *piece[1:]]
+            if shares and piece[1].kind == "in" and not _is_declaration(condition):
+                condition = _range(first, piece[2:])
+            if len(condition) == 1 and first.kind == "name":
+                conditions.typed.append((first, "real"))
+            elif _is_declaration(condition):
+                conditions.typed.append((first, condition[-1].kind))
+            else:
+                conditions.formulas.append(condition)
+        waiting = []
+    if waiting:
+        name = waiting[-1].text
+        message = f"`{name}` alone is not a condition. Write `{name} real`, `{name} integer` or `{name} > 0`."
+        raise Fault(message, waiting[-1].position)
+    return conditions

@@ -1,0 +1,56 @@
+"""What names mean: the built-in functions, and suggestions for a name that means nothing."""
+
+from collections.abc import Collection, Iterable
+
+from lemmacheck.kernel.functions import NAMED
+
+FUNCTION_NAMES = {name: name for name in NAMED} | {
+    "ln": "log",
+    "arcsin": "asin",
+    "arccos": "acos",
+    "arctan": "atan",
+    "Gamma": "gamma",
+}
+# These are letters too, so they are functions only before a bracket.
+LETTER_FUNCTIONS = frozenset({"gamma", "Gamma", "Phi", "W0", "Wm1"})
+RESERVED_FUNCTIONS = frozenset(FUNCTION_NAMES) - LETTER_FUNCTIONS
+
+BEYOND_SCALARS = {
+    name: what
+    for what, names in {
+        "Sums and products over an index are": "sum prod maximum minimum",
+        "Integrals are": "integral",
+        "Extrema, limits and derivatives are": "sup inf limit diff",
+        "Asymptotic notation is": "O o omega Omega Theta",
+        "Probabilities and expectations are": "P E Var",
+    }.items()
+    for name in names.split()
+}
+_LONGEST_PRODUCT = 40
+
+
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    by_lower_case = {choice.lower(): choice for choice in sorted(choices)}
+    matches = get_close_matches(word.lower(), by_lower_case, n=1)
+    return by_lower_case[matches[0]] if matches else None
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """Return " Did you mean ...?", or nothing."""
+    match = closest(word, choices)
+    return f" Did you mean `{match}`?" if match else ""
+
+
+def as_product(word: str, names: Collection[str]) -> list[str] | None:
+    """Return two or more other names that spell `word` when run together."""
+    if len(word) > _LONGEST_PRODUCT:
+        return None
+    spellings: dict[int, list[str]] = {0: []}
+    for end in range(1, len(word) + 1):
+        for start in list(spellings):
+            if word[start:end] in names and word[start:end] != word:
+                spellings[end] = [*spellings[start], word[start:end]]
+                break
+    return spellings.get(len(word))
