@@ -4,7 +4,12 @@ from importlib import import_module
 from typing import Any
 
 _MODULE_OF = {
+    "BlockModel": "block_matrix",
+    "fiedler_vector": "spectral",
+    "ratio_min_cut": "min_cut",
     "robust_mixture_means": "mixture",
+    "spectral_clusters": "spectral",
+    "spectral_hierarchy": "spectral",
     "spectral_split": "spectral",
 }
 
