@@ -1,4 +1,4 @@
-"""Lists of conditions: declarations (`n integer`), shared relations (`a, b > 0`) and ranges (`x in [0, 1]`)."""
+"""Lists of conditions, with their short forms: `n integer`, `a, b > 0` and `x in [0, 1]`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

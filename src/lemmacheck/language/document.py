@@ -8,7 +8,7 @@ from lemmacheck.kernel.tree import Expr, Statement
 
 @dataclass(frozen=True)
 class Claim:
-    """A labelled statement. `statement` has the definitions written out, and the readings keep their names."""
+    """A labelled statement. `statement` has the definitions written out; the readings keep their names."""
 
     label: str
     location: Location

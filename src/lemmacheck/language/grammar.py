@@ -1,6 +1,7 @@
 """The one grammar, for tokens from the plain notation and from LaTeX.
 
-    formula   = either [("implies" | "iff") formula]
+    formula   = step ["iff" step]
+    step      = either ["implies" either]
     either    = both {"or" both}
     both      = {"not"} chain {"and" {"not"} chain}
     chain     = sum {comparison sum}
@@ -61,7 +62,7 @@ def number(token: Token) -> Expr:
 
 
 class Parser(Cursor):
-    """Reads one run of tokens. A name that is nothing else becomes a variable, and is noted in `mentioned`."""
+    """Reads a run of tokens. A name that is nothing else is a variable, and is noted in `mentioned`."""
 
     def __init__(
         self, tokens: list[Token], variables: Collection[str], definitions: Mapping[str, Definition | Fault]
@@ -183,7 +184,7 @@ class Parser(Cursor):
         return self.next.kind in _STARTS_FACTOR or (self.next.kind == "|" and not self.in_bars)
 
     def _adjacent(self) -> Expr:
-        """Read a factor that has no `*` before it, unless an operator or comma is more likely to be missing."""
+        """Read a factor with no `*` before it, unless a missing operator or comma is likelier."""
         before, token = self.previous, self.next
         stray_number = token.kind == "number" and (
             before.kind == "number" or (before.kind == "name" and self.peek().kind != "^")
@@ -271,10 +272,10 @@ class Parser(Cursor):
         arity = FUNCTIONS[function].arity
         exponent = None
         if self.accept("^"):
-            exponent = self._as_expression(self._atom())
-            if isinstance(exponent, Call) and exponent.function == "neg":
+            if self.next.kind == "-" or (self.next.kind in BRACKETS and self.peek().kind == "-"):
                 message = f"A negative power of `{token.text}` could mean its inverse or its reciprocal."
                 raise Fault(f"{message} Name the inverse, or write `1/{token.text}(x)`.", token.position)
+            exponent = self._as_expression(self._atom())
         if self.next.kind in ("(", "[", "{") or arity != 1:
             value: Expr = Call(function, self._arguments(token, arity))
         else:

@@ -19,7 +19,7 @@ _LEVELS = {"section": 1, "subsection": 2}
 _DIRECTIVES = ("assume", "import", *_LEVELS)
 _FIRST_WORD = re.compile(r"\s*(\w*)\s*")
 _LABEL = re.compile(r"(.*):(?!=)")
-_LABELLED_RELATION = re.compile(r":.*[<>=≤≥≠]", re.DOTALL)
+_LABELLED_RELATION = re.compile(r"[^:\n]*:(?:.*[<>=≤≥≠]|[^\S\n]*\n)")
 _DEFINES = re.compile(":=|≔")
 
 
@@ -64,7 +64,7 @@ class _Reader:
     def _kind(self, text: str) -> str:
         text = text[: tags_start(text)]
         word = _first_word(text)[0]
-        if word in _DIRECTIVES and not _LABELLED_RELATION.search(text):
+        if word in _DIRECTIVES and not _LABELLED_RELATION.match(text):
             return word
         return "definition" if _DEFINES.search(text[_label(text)[1] :]) else "claim"
 

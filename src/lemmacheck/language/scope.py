@@ -1,6 +1,7 @@
 """The assumptions and definitions in force at a place, and the claims that are made under them."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from lemmacheck.errors import Location
 from lemmacheck.kernel.functions import CONSTANTS
@@ -63,9 +64,7 @@ class Scope:
             if token.kind == "name" and token.text == name and name not in parameters:
                 raise Fault(f"`{name}` cannot be defined through itself. Use another name.", token.position)
             if token.kind == "for":
-                raise Fault(
-                    "A definition has no conditions. Put them in `assume`, or on the claims.", token.position
-                )
+                raise Fault("A definition has no `for`. Use `assume`, or the claims' own.", token.position)
         parser = Parser(bodies[0], {*self.variables, *parameters}, self.definitions)
         body = parser.whole_expression()
         for other, position in parser.used.items():
@@ -118,7 +117,7 @@ class Scope:
             if name in self.mentioned and len(name) > 1 and name not in meant and name not in GREEK_NAMES:
                 declared = any(
                     first.text == name and second.kind in ("real", "integer")
-                    for first, second in zip(tokens, tokens[1:], strict=False)
+                    for first, second in pairwise(tokens)
                 )
                 if not declared and (factors := as_product(name, self.variables)):
                     raise Fault(

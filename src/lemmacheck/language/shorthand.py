@@ -60,6 +60,6 @@ class Expansion:
         if self.nodes > MAX_NODES or depth > MAX_DEPTH:
             limit = f"{MAX_DEPTH} levels" if depth > MAX_DEPTH else f"{MAX_NODES:,} terms"
             raise Fault(
-                f"With its definitions written out, this passes the limit of {limit}. Split it into smaller steps.",
+                f"With its definitions written out, this passes the limit of {limit}. Split it up.",
                 self.position,
             )

@@ -116,17 +116,21 @@ def plain_letter(character: str) -> str:
 
 def _ascii_name(text: str) -> str:
     text = re.sub(f"[{_SUBSCRIPTS}]+", lambda match: "_" + unicodedata.normalize("NFKC", match[0]), text)
-    return "".join(GREEK.get(character, character) for character in text)
+    return "".join(GREEK.get(character, character) for character in text).replace("'", "_prime")
 
 
 def _scan(text: str, offset: int) -> Iterator[Token]:
     for match in _TOKEN.finditer(text.rstrip()):
         group = str(match.lastgroup)
         word, position, gap = match[group], offset + match.start(group), match["gap"]
+        if word == "!=" and not gap and text[match.end() : match.end() + 1].isspace():
+            raise Fault("This could mean `n! = ...` or `n != ...`. Add the space that tells which.", position)
         if word in OPERATORS:
             yield Token(OPERATORS[word], word, position, gap)
         elif group == "name":
-            yield Token("name", word if word.isascii() else _ascii_name(word), position, gap)
+            yield Token(
+                "name", word if word.isascii() and word[-1] != "'" else _ascii_name(word), position, gap
+            )
         elif group == "number":
             yield Token("number", word.replace("−", "-"), position, gap)
         elif group == "other":

@@ -37,11 +37,10 @@ class LatexPrinter(Printer):
     def name(self, name: str) -> str:
         if decimal := re.fullmatch(r"([\d.]+)[eE]([-+]?\d+)", name):
             return self.bracket(rf"{decimal[1]} \cdot 10^{{{decimal[2]}}}")
-        if not re.fullmatch(r"[A-Za-z]\w*'*", name):
+        if not name.isidentifier():
             return name
-        stem = name.rstrip("'")
-        base, *subscripts = map(self._symbol, stem.split("_"))
-        return base + (f"_{{{','.join(subscripts)}}}" if subscripts else "") + name[len(stem) :]
+        base, *subscripts = map(self._symbol, name.split("_"))
+        return base + (f"_{{{','.join(subscripts)}}}" if subscripts else "")
 
     def _symbol(self, word: str) -> str:
         if word in GREEK_COMMANDS:
