@@ -1,26 +1,23 @@
 """Clustering algorithms. Each loads on first use, so that none pays for another's libraries."""
 
-from importlib import import_module
-from typing import Any
+from lemmacheck.lazy import lazy_exports
 
 _MODULE_OF = {
     "BlockModel": "block_matrix",
+    "ClusterTree": "cluster_tree",
+    "Traversal": "nets",
+    "farthest_points": "nets",
     "fiedler_vector": "spectral",
+    "greedy_net": "nets",
+    "greedy_packing": "nets",
+    "level_components": "single_linkage",
     "ratio_min_cut": "min_cut",
     "robust_mixture_means": "mixture",
+    "robust_single_linkage": "single_linkage",
     "spectral_clusters": "spectral",
     "spectral_hierarchy": "spectral",
     "spectral_split": "spectral",
+    "survives_cleaning": "single_linkage",
 }
 
-__all__ = sorted(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__, __getattr__, __dir__ = lazy_exports(__name__, _MODULE_OF)

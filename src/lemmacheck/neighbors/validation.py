@@ -11,6 +11,8 @@ from lemmacheck.errors import LemmacheckError
 
 def as_points(points: ArrayLike, name: str = "points") -> NDArray[np.float64]:
     """Return a C-contiguous float64 array of shape (n, D), with n, D >= 1 and finite entries."""
+    if np.ma.is_masked(points):
+        raise LemmacheckError(f"`{name}` has masked entries. Remove or fill their rows.")
     try:
         given = np.asarray(points)
         if given.dtype.kind not in "biufO":
@@ -43,3 +45,24 @@ def as_length(value: object, name: str, *, positive: bool = False) -> float:
         wanted = "a finite number above 0" if positive else "a number of at least 0"
         raise LemmacheckError(f"`{name}` must be {wanted}, not {value!r}.")
     return number
+
+
+def as_radii(radius: ArrayLike, centers: int) -> NDArray[np.float64]:
+    """Return one radius for each centre, from one number or from that many."""
+    try:
+        given = np.asarray(radius)
+        radii = np.broadcast_to(given, centers).astype(np.float64) if given.dtype.kind in "iuf" else None
+    except ValueError:
+        radii = None
+    if radii is None or not (radii >= 0).all():
+        raise LemmacheckError(
+            f"`radius` must be a number of at least 0, or one for each of {centers} centres."
+        )
+    return radii
+
+
+def as_neighbor_count(k: object, n: int) -> int:
+    count = as_integer(k, "k", least=1)
+    if count > n:
+        raise LemmacheckError(f"k = {count} is more than the {n} points. A point is its own first neighbour.")
+    return count
