@@ -12,11 +12,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from lemmacheck.cli.terminal import printable, with_progress
 from lemmacheck.errors import LemmacheckError
 
 if TYPE_CHECKING:
     from lemmacheck.montecarlo import Outcome
+    from lemmacheck.report.verdicts import Search
     from lemmacheck.study import Study
+
+STALE_LINES_SHOWN = 20
 
 Names = Annotated[list[str] | None, typer.Argument(help="Modules to run. The default is all of them.")]
 Full = Annotated[bool, typer.Option("--full", help="Use publication sizes.")]
@@ -49,7 +53,7 @@ def simulate(
                 with contextlib.redirect_stdout(sys.stderr):
                     outcome = study.simulate(script.name)
             except LemmacheckError as error:
-                print(f"{script.name}: {error}", file=sys.stderr)
+                _say(f"{script.name}: {error}", error=True)
                 results.append({"name": script.name, "error": str(error)})
                 status = 2
                 continue
@@ -83,9 +87,43 @@ def figures(
             try:
                 print(*(path.relative_to(study.root) for path in study.draw(script.name).files))
             except LemmacheckError as error:
-                print(f"{script.name}: {error}", file=sys.stderr)
+                _say(f"{script.name}: {error}", error=True)
                 status = 2
     raise typer.Exit(status)
+
+
+def report(
+    full: Full = False,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    no_cache: NoCache = False,
+    seconds: Annotated[float, typer.Option(metavar="S", help="The budget for one claim's search.")] = 5,
+    retry: Annotated[bool, typer.Option("--retry", help="Search again for the undecided claims.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write and simulate nothing. Exit 1 if the verdicts are stale.")
+    ] = False,
+) -> None:
+    """Check the claims, run the experiments, draw the figures, and write paper_checks.md."""
+    from lemmacheck.files import read_text, write_atomically
+    from lemmacheck.report import FILE_NAME, compile_report, stale_lines, to_markdown
+
+    with _open_study(full, seed, jobs, scheduler, no_cache) as study:
+        search: Search = "none" if check else "undecided" if retry else "new"
+        contents = compile_report(
+            study, search=search, seconds=seconds, simulate=not check, progress=with_progress
+        )
+    path, problems = study.root / FILE_NAME, [f"Unexpected: {line}" for line in contents.surprises]
+    if not check:
+        write_atomically(path, to_markdown(contents))
+        print(f"Wrote {FILE_NAME}: {len(contents.steps)} claims, {len(contents.experiments)} experiments.")
+    elif stale := stale_lines(contents, read_text(path) if path.exists() else ""):
+        problems += [*stale[:STALE_LINES_SHOWN], f"{FILE_NAME} is stale. Run `lemmacheck report`."]
+    else:
+        print(f"The verdicts in {FILE_NAME} are current.")
+    for line in problems:
+        _say(line, error=True)
+    raise typer.Exit(int(bool(problems)))
 
 
 @contextlib.contextmanager
@@ -104,14 +142,17 @@ def _open_study(
 
 
 def _print_outcome(outcome: Outcome, title: str, seconds: float) -> None:
-    print(f"{outcome.name}: {title} ({outcome.trials:,} trials, {seconds:.1f} s)")
+    _say(f"{outcome.name}: {title} ({outcome.trials:,} trials, {seconds:.1f} s)")
     for series in outcome.series:
         role = {"bound": "", "known_false": " (known to be false)", "control": " (control)"}[series.role]
         verdict = series.verdict if series.inside_hypotheses else "observed"
         warning = "" if series.as_expected else "  UNEXPECTED"
-        print(f"  {verdict:<13}{series.label}{role}: {series.summary}{warning}")
-        rejected = [item for item in series.comparisons if item.verdict == "rejected"]
-        if rejected and not series.as_expected:
-            print(f"{'':15}{rejected[0]}")
+        _say(f"  {verdict:<13}{series.label}{role}: {series.summary}{warning}")
+        if not series.as_expected:
+            _say(f"{'':15}{series.example}")
     for note in outcome.notes:
-        print(f"  {note}")
+        _say(f"  {' '.join(note.split())}")
+
+
+def _say(line: str, *, error: bool = False) -> None:
+    print(printable(line), file=sys.stderr if error else sys.stdout)

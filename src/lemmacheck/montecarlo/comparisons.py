@@ -1,5 +1,6 @@
 """What a confidence interval says about a bound."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ class Comparison:
     @property
     def position(self) -> Position:
         """Where the interval lies: wholly within the bound, wholly beyond it, or neither."""
-        slack = ROUNDING * abs(self.bound) if abs(self.bound) < float("inf") else 0.0
+        slack = ROUNDING * abs(self.bound) if math.isfinite(self.bound) else 0.0
         above, below = self.low > self.bound + slack, self.high < self.bound - slack
         if self.relation == "at_most":
             beyond, within = above, self.high <= self.bound
@@ -52,12 +53,23 @@ class Comparison:
         return "beyond" if beyond else "within" if within else "overlapping"
 
     @property
+    def excess(self) -> float:
+        """How far the interval's most favourable end lies past the bound, relative to their sizes."""
+        ends = {"at_most": [(self.low, 1)], "at_least": [(self.high, -1)]}
+        return max(
+            sign * (end - self.bound) / (abs(end) + abs(self.bound) or 1)
+            if math.isfinite(end - self.bound)
+            else -1
+            for end, sign in ends.get(self.relation, [(self.low, 1), (self.high, -1)])
+        )
+
+    @property
     def verdict(self) -> Verdict:
         """Outside its hypotheses a theorem says nothing, so nothing there supports or rejects it."""
         return VERDICTS[self.position] if self.inside_hypotheses else "inconclusive"
 
     def __str__(self) -> str:
-        at = ", ".join(f"{name} = {_rounded(value)}" for name, value in self.at.items())
+        at = ", ".join(f"{name} = {rounded(value)}" for name, value in self.at.items())
         relation = "exactly" if self.relation == "equals" else self.relation.replace("_", " ")
         # Four digits, unless more are needed to tell the numbers apart.
         numbers = (self.estimate, self.low, self.high, self.bound)
@@ -67,7 +79,7 @@ class Comparison:
         return f"{at}{': ' if at else ''}measured {estimate}{interval}, against {relation} {bound}"
 
 
-def _rounded(value: Any) -> str:
+def rounded(value: Any) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
@@ -93,6 +105,11 @@ class Series:
         if not self.inside_hypotheses:
             return True
         return (self.verdict == "rejected") == (self.role != "bound")
+
+    @property
+    def example(self) -> Comparison:
+        """The point that says most: the clearest rejection, or else the one nearest to being rejected."""
+        return max(self.comparisons, key=lambda item: (item.position == "beyond", item.excess))
 
     @property
     def summary(self) -> str:
