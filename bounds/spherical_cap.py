@@ -37,7 +37,7 @@ def series_coefficients(order: int) -> list[sympy.Expr]:
     formula = cap_ratio.sympy(d, x, 1)
     (incomplete,) = formula.atoms(sympy.betainc_regularized)
     a, b, _, alpha = incomplete.args
-    # Integrating term by term, I(a, b; alpha) = alpha^a / B(a, b) * sum of (1 - b)_j / j! * alpha^j / (a + j).
+    # Term by term, I(a, b; alpha) = alpha^a / B(a, b) * sum of (1 - b)_j / j! * alpha^j / (a + j).
     inverse_beta = sympy.gamma(a + b) / (sympy.gamma(a) * sympy.gamma(b))
     front = sympy.gammasimp(sympy.simplify(formula / incomplete * x ** (2 * a) * inverse_beta))
     # With alpha = x^2 (1 + slope x^2), each power of alpha is a binomial series.

@@ -116,6 +116,23 @@ def test_lambert_is_right_at_both_ends_of_its_lower_branch(x):
         assert formula("Wm1(x)")(x) == float(mpmath.lambertw(mpmath.mpf(x), -1).real)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("text", "x", "expected"),
+    [
+        ("Wm1(x)", "-1/e", -1),
+        ("sqrt(2 - x^2)", "sqrt(2)", 0),
+        ("floor(log2(x))", 8, 3),
+        ("ceil(log(x)/log(10))", 1000, 3),
+        ("asin(sqrt(x)*3)", "1/9", math.pi / 2),
+        ("sin(x)", "pi", 0),
+    ],
+)
+def test_exact_coincidences_are_settled(text, x, expected):
+    assert formula(text)(x) == expected
+    assert formula(text).mpmath(x, digits=15) == expected
+
+
 def test_subnormal_results_are_rounded_once():
     assert formula("(1/2 + exp(-x))/2^1074")(100) == 5e-324
     assert formula("(3/2 - exp(-x))/2^1074")(100) == 5e-324
@@ -134,7 +151,7 @@ def test_subnormal_results_are_rounded_once():
         ("W0(x)", -0.3678794411714424),
         ("0*x", math.inf),
         ("x^0", math.nan),
-        ("1/(1 - 3*x)", "1/3"),
+        ("1/(1/3 - sqrt(x))", "1/9"),
     ],
 )
 def test_no_real_value_is_nan(text, x):
@@ -144,7 +161,7 @@ def test_no_real_value_is_nan(text, x):
 
 def test_what_no_precision_settles_is_nan_with_a_warning():
     with pytest.warns(PrecisionWarning):
-        assert math.isnan(formula("floor(tanh(x))")(1e9))
+        assert math.isnan(formula("exp(x)*log(1 + exp(-x))")(1e9))
 
 
 def test_arrays_broadcast(book):

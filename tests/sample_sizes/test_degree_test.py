@@ -112,6 +112,7 @@ def test_points_that_cannot_fail_need_only_a_neighbour():
         {"delta": math.nan},
         {"beta": None},
         {"alpha": 0.4000001},
+        {"alpha": 2e-20, "beta": 1e-20},
     ],
 )
 def test_unusable_settings_are_refused(change):

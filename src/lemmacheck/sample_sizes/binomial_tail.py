@@ -1,4 +1,4 @@
-"""P(X <= count) for X ~ Binomial(trials, chance), below the mean. It neither underflows nor slows with size."""
+"""P(X <= count) for X ~ Binomial(trials, chance), below the mean, at any size and without underflow."""
 
 import itertools
 import math

@@ -21,7 +21,8 @@ from lemmacheck.kernel.tree import Expr
 from lemmacheck.sample_sizes.binomial_tail import log_lower_tail, lower_tail_exceeds
 
 # The exact search takes time in proportion to min(midpoint, 1 - midpoint)/(alpha - beta).
-FINEST_GAP = fmpq(1, 10_000)
+FINEST_GAP = fmpq(1, 1000)
+LARGEST_EXACT_SIZE = 10**15
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ def exact_sample_size(*, alpha: Any, beta: Any, delta: Any) -> int:
             raise LemmacheckError("`alpha` and `beta` are too close for exact tails. Use `kl_sample_size`.")
         # Chernoff's bound covers every k from the KL size on. Walk down from there, in blocks.
         safe, width = _beyond_root(tail.entropy, delta), 1
+        if safe > LARGEST_EXACT_SIZE:
+            raise LemmacheckError("Exact tails stop at 10^15 points. Use `kl_sample_size`.")
         while safe > size and width:
             low = max(safe - width, size)
             if tail.is_safe(low, safe - 1, delta):
@@ -96,7 +99,7 @@ def exact_sample_size(*, alpha: Any, beta: Any, delta: Any) -> int:
 
 
 def kl_failure_bound(k: int, *, alpha: Any, beta: Any) -> float:
-    """Return k exp(-(k - 1) KL), with the smaller of the midpoint's relative entropies from alpha and beta."""
+    """Return k exp(-(k - 1) KL), where KL is the midpoint's least relative entropy from alpha or beta."""
     k, tails = _size(k), _tails(alpha, beta)
     with ctx.workprec(128 + k.bit_length()):
         return max((float(k * (-(k - 1) * tail.entropy()).exp()) for tail in tails), default=0.0)
@@ -118,7 +121,8 @@ def _beyond_root(rate: Callable[[], arb], level: fmpq) -> int:
             root = -(-level * decay * (-decay).exp()).lambertw(-1) / decay
             # A root that stays on both sides of an integer is taken to be that integer, which is safe.
             if root.is_finite() and (root.floor().is_exact() or root.rad() < 1e-300):
-                return int(root.upper().floor().unique_fmpz()) + 1
+                mantissa, exponent = root.upper().floor().man_exp()
+                return (int(mantissa) << int(exponent)) + 1
         bits *= 2
 
 
@@ -152,9 +156,8 @@ def _size(k: Any) -> int:
 
 
 def _fraction(value: Any, name: str) -> fmpq:
-    exact = read_number(value, name)
-    if isinstance(exact, Expr):
-        exact = evaluate(exact, {})
+    number = read_number(value, name)
+    exact = evaluate(number, {}) if isinstance(number, Expr) else number
     if not isinstance(exact, fmpq):
         raise LemmacheckError(f"`{name}` must be a fraction or a finite decimal, not {value!r}.")
     return exact
