@@ -11,7 +11,7 @@ from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 from lemmacheck.clustering.similarity import Array, symmetric_product
 
 _DENSE_ROWS_PER_VECTOR = 160
-_TOLERANCE = 1e-8
+_TOLERANCE = 1e-7
 _KRYLOV_SIZE = 12
 
 

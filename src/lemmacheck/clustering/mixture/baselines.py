@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn import config_context
 from sklearn.cluster import DBSCAN, KMeans
-from sklearn.metrics import pairwise_distances_argmin
-from sklearn.neighbors import radius_neighbors_graph
+from sklearn.metrics import pairwise_distances, pairwise_distances_argmin
 
 from lemmacheck.clustering.mixture.gaussian import Array, Rows
 
@@ -31,14 +31,21 @@ def robust_k_means(
 
 
 def dbscan_means(points: Array, *, radii: Sequence[float], neighbors: int = 5) -> list[Array]:
-    """Return the means of DBSCAN's clusters at each radius, from one neighbour search."""
-    graph = radius_neighbors_graph(points, max(radii), mode="distance", include_self=True)
-    return [
-        _cluster_means(points, DBSCAN(radius, min_samples=neighbors, metric="precomputed").fit_predict(graph))
-        for radius in radii
-    ]
+    """Return the means of DBSCAN's clusters, largest first, at each radius.
+
+    The radii share one matrix of distances, so memory is quadratic in the number of points.
+    """
+    distances = pairwise_distances(points)
+    with config_context(assume_finite=True):
+        return [
+            _cluster_means(
+                points, DBSCAN(radius, min_samples=neighbors, metric="precomputed").fit_predict(distances)
+            )
+            for radius in radii
+        ]
 
 
 def _cluster_means(points: Array, labels: Rows) -> Array:
-    means = [points[labels == label].mean(axis=0) for label in range(labels.max() + 1)]
+    largest_first = np.argsort(-np.bincount(labels[labels >= 0]), kind="stable")
+    means = [points[labels == label].mean(axis=0) for label in largest_first]
     return np.array(means).reshape(-1, points.shape[1])
