@@ -17,7 +17,7 @@ from lemmacheck.kernel.functions.record import (
     x,
     y,
 )
-from lemmacheck.kernel.tree import TRUE, all_of, any_of
+from lemmacheck.kernel.tree import TRUE, all_of, any_of, call
 
 
 def power_ball(base: arb, exponent: arb) -> arb:
@@ -47,7 +47,7 @@ FUNCTIONS = [
         "pow",
         2,
         power_ball,
-        domain=any_of(x > 0, all_of(x >= 0, y >= 0), all_of(whole(y), any_of(y >= 0, x < 0))),
+        domain=any_of(x > 0, all_of(x >= 0, y >= 0), all_of(whole(y), any_of(y >= 0, unequal(x, 0)))),
         signs=[(x >= 0, ">="), (whole(y / 2), ">="), (unequal(x, 0), "!=")],
         continuous=False,
     ),
@@ -57,6 +57,7 @@ FUNCTIONS = [
         1,
         abs,
         rewrites=[(x >= 0, x), (x <= 0, -x)],
+        reflection=call("abs", -x),
         extent=(0, None),
         signs=[(unequal(x, 0), ">")],
     ),

@@ -81,6 +81,7 @@ FUNCTIONS = [
         rewrites=[(equal(x, 0), 1)],
         smooth=TRUE,
         derivatives=[-2 * GAUSSIAN],
+        reflection=2 - erfc(-x),
         trend=-1,
         extent=(0, 2),
         signs=[(TRUE, ">")],

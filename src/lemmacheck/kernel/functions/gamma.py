@@ -65,13 +65,6 @@ def stirling_facts(order: int) -> list[Fact]:
             ENVELOPING,
         )
         for terms in range(len(BERNOULLI))
-    ] + [
-        Fact(
-            f"recurrence of {name}",
-            x > 0,
-            equal(value, call(name, x + 1) - log_derivative(order)),
-            "gamma(x + 1) = x*gamma(x).",
-        )
     ]
 
 
@@ -126,6 +119,7 @@ FUNCTIONS = [
         rewrites=[(equal(x, 1), 0), (equal(x, HALF), log(pi) / 2)],
         smooth=x > 0,
         derivatives=[call("digamma", x)],
+        increment=log_derivative(0),
         at_infinity=stirling(0, 4),
         facts=[
             *stirling_facts(0),
@@ -140,6 +134,7 @@ FUNCTIONS = [
         rewrites=[(equal(x, HALF), call("digamma", 1) - 2 * log(2))],
         smooth=x > 0,
         derivatives=[call("polygamma1", x)],
+        increment=log_derivative(1),
         at_infinity=stirling(1, 4),
         facts=stirling_facts(1),
     ),
@@ -155,6 +150,7 @@ FUNCTIONS = [
             ends=(0, None),
             extent=(None, 0) if order % 2 else (0, None),
             signs=[(TRUE, "<" if order % 2 else ">")],
+            increment=log_derivative(order),
             at_infinity=stirling(order, 4),
             facts=stirling_facts(order) if order < 4 else (),
         )

@@ -56,6 +56,9 @@ class Function:
     extent: its least and greatest values or limits, with None for no bound. With `trend`, `ends` gives
         the same for its domain.
     signs: (condition, the function compared with 0) pairs.
+    reflection: the same value, written with the function at -x.
+    increment: its value at x + 1 less its value at x, for x > 0.
+    inverse: with `trend`, the argument at which it takes the value x.
     at_infinity: an expression that differs from the function by O(x^-8) as x grows.
     """
 
@@ -71,5 +74,8 @@ class Function:
     ends: tuple[Operand | None, Operand | None] = (None, None)
     extent: tuple[Operand | None, Operand | None] = (None, None)
     signs: Sequence[tuple[Formula, str]] = ()
+    reflection: Expr | None = None
+    increment: Expr | None = None
+    inverse: Expr | None = None
     at_infinity: Expr | None = None
     facts: Sequence[Fact] = ()

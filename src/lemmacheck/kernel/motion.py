@@ -1,0 +1,151 @@
+"""Rules that move one variable to the ends of its range, and so remove it.
+
+Fix a point of the goal's context at which its term f is defined, and hold the other variables still. Each rule
+works with g = f*scale, turned so that g should be positive, nonnegative or zero. g is proved analytic strictly
+between the ends, and every function that can be analytic is continuous wherever it is defined, so g is also
+continuous at the point itself and at any end where it is defined.
+"""
+
+from typing import NamedTuple
+
+from lemmacheck.kernel import signs
+from lemmacheck.kernel.calculus import definedness, derivative, smoothness
+from lemmacheck.kernel.context import Context, context_of
+from lemmacheck.kernel.encoding import Rejected
+from lemmacheck.kernel.factoring import quotient
+from lemmacheck.kernel.goals import Goal, in_turn, require_sign
+from lemmacheck.kernel.limits import at_end
+from lemmacheck.kernel.normal import rebuild
+from lemmacheck.kernel.region import Constraint, section
+from lemmacheck.kernel.rules import without
+from lemmacheck.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Signs
+from lemmacheck.kernel.terms import Term, variable
+
+
+class Anchor(NamedTuple):
+    """An end of the variable's range: a term, or None for infinity. g is evaluated there, or its limit is."""
+
+    value: Term | None
+    by_limit: bool
+
+
+class Line:
+    """The goal along one variable. `anchors` maps the inward direction, 1 or -1, to an end."""
+
+    def __init__(self, goal: Goal, name: str, divisor: Term, anchors: dict[int, Anchor]) -> None:
+        context, self.name, self.anchors, self.outer = goal.context, name, anchors, goal.context
+        if goal.allowed in (0, signs.NONZERO, signs.ANY):
+            raise Rejected("the goal is not a comparison")
+        goal.require_defined(divisor)
+        require_sign(context, divisor, POSITIVE)
+        turn = -1 if goal.allowed & NEGATIVE else 1
+        self.term = quotient(goal.term, divisor) * turn
+        self.allowed = signs.opposite(goal.allowed) if turn < 0 else goal.allowed
+        self.base = without(context, name)
+        bounds, inside = section(name, context.hypotheses, context), []
+        for inward, own in ((1, bounds.lower), (-1, bounds.upper)):
+            # On a side without an anchor, the path from the anchor to the point keeps within every bound.
+            values = [anchors[inward].value] if inward in anchors else [bound.value for bound in own]
+            for value in (value for value in values if value is not None):
+                if name in value.variables:
+                    raise Rejected("an end depends on the variable")
+                inside.append(Constraint((variable(name) - value) * inward, POSITIVE))
+                if inward in anchors:
+                    goal.require_defined(value)
+                    require_sign(context, inside[-1].term, POSITIVE if anchors[inward].by_limit else NONNEGATIVE)
+        self.smooth, self.inside = self.analytic(self.term, self.base.assuming(*inside))
+
+    def analytic(self, term: Term, context: Context) -> tuple[list[Goal], Context]:
+        return in_turn(context, smoothness(term, self.name, context))
+
+    def require_off_anchors(self) -> None:
+        for inward, (value, _) in self.anchors.items():
+            if value is not None:
+                require_sign(self.outer, (variable(self.name) - value) * inward, POSITIVE)
+
+    def slope(self, term: Term) -> Term:
+        return derivative(term, self.name, self.inside)
+
+    def at_anchors(self, allowed: Signs) -> list[Goal]:
+        """Goals that give g, or its limit, one of the allowed signs at each anchor."""
+        goals = []
+        for inward, (value, by_limit) in self.anchors.items():
+            if value is None or by_limit:
+                limit, finite = at_end(self.term, self.name, value, inward, self.base)
+                if not finite and allowed == ZERO:
+                    raise Rejected("the limit is not finite")
+                # A term that is positive all the way to the end serves as well as one with a positive limit.
+                goals.append(Goal.of(self.base, limit, allowed if finite else POSITIVE))
+            else:
+                needed, context = in_turn(self.base, definedness(self.term, self.name, value, self.base))
+                there = rebuild(self.term, context, {variable(self.name).atoms[0]: value})
+                goals += [*needed, Goal.of(context, there, allowed)]
+        return goals
+
+
+def monotone(goal: Goal, *, name: str, divisor: Term, anchor: Anchor, inward: int, strictly: bool) -> list[Goal]:
+    """By the mean value theorem, g keeps its sign at an end if it does not fall on the way from there.
+
+    If it rises strictly and the point is not the end itself, a weak sign at the end gives a strict one.
+    """
+    if inward not in (1, -1):
+        raise Rejected("a direction is not 1 or -1")
+    line = Line(goal, name, divisor, {inward: anchor})
+    rise, start = line.allowed | ZERO, line.allowed
+    if strictly and line.allowed == POSITIVE:
+        line.require_off_anchors()
+        rise, start = POSITIVE, NONNEGATIVE
+    return [*line.smooth, *line.at_anchors(start), Goal.of(line.inside, line.slope(line.term) * inward, rise)]
+
+
+def _between(goal: Goal, name: str, divisor: Term, low: Anchor, high: Anchor) -> Line:
+    line = Line(goal, name, divisor, {1: low, -1: high})
+    if line.allowed == ZERO:
+        raise Rejected("the goal is not an inequality")
+    return line
+
+
+def peak(goal: Goal, *, name: str, divisor: Term, low: Anchor, high: Anchor, term: Term, strictly: bool) -> list[Goal]:
+    """If g'/term does not rise, for a positive term, then g rises and then falls, and is least at an end.
+
+    If it falls strictly, g is constant on no interval, and is larger inside than at the lesser end.
+    """
+    line = _between(goal, name, divisor, low, high)
+    fall, start = NONPOSITIVE, line.allowed
+    if strictly:
+        line.require_off_anchors()
+        fall, start = NEGATIVE, NONNEGATIVE
+    Goal.of(line.inside, line.term, line.allowed).require_defined(term)
+    require_sign(line.inside, term, POSITIVE)
+    ratio = quotient(line.slope(line.term), term)
+    smooth, context = line.analytic(ratio, line.inside)
+    return [*line.smooth, *line.at_anchors(start), *smooth, Goal.of(context, line.slope(ratio), fall)]
+
+
+def stationary(goal: Goal, *, name: str, divisor: Term, low: Anchor, high: Anchor) -> list[Goal]:
+    """If g has the wrong sign somewhere and the right one at both ends, it has it at a minimum, where g' = 0."""
+    line = _between(goal, name, divisor, low, high)
+    context = line.inside.assuming(Constraint(line.slope(line.term), ZERO))
+    return [*line.smooth, *line.at_anchors(line.allowed), Goal.of(context, line.term, line.allowed)]
+
+
+def induction(goal: Goal, *, name: str, anchor: Anchor, inward: int) -> list[Goal]:
+    """Induction on a whole variable, from a whole end. The term is proved defined at each step."""
+    context, start, here = goal.context, anchor.value, variable(name)
+    if start is None or name in start.variables or inward not in (1, -1):
+        raise Rejected("induction needs a start and a direction")
+    if not (context.is_integer(here) and context.is_integer(start)):
+        raise Rejected("induction needs whole numbers")
+    goal.require_defined(start)
+    require_sign(context, (here - start) * inward, NONNEGATIVE)
+    base, bounds = without(context, name), section(name, context.hypotheses, context)
+    ahead = [
+        Constraint((value - here) * inward - 1, POSITIVE if strict else NONNEGATIVE)
+        for value, strict in (bounds.upper if inward > 0 else bounds.lower)
+    ]
+    step = context_of([*base.hypotheses, *ahead, Constraint((here - start) * inward, NONNEGATIVE)], context.integers)
+    goals = []
+    for known, value in ((base, start), (step.assuming(Constraint(goal.term, goal.allowed)), here + inward)):
+        needed, known = in_turn(known, definedness(goal.term, name, value, known))
+        goals += [*needed, Goal.of(known, rebuild(goal.term, known, {here.atoms[0]: value}), goal.allowed)]
+    return goals

@@ -1,0 +1,95 @@
+"""A proof in words: one line for each step, indented under the step that called for it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lemmacheck.kernel import replay, signs
+from lemmacheck.kernel.goals import Goal
+from lemmacheck.kernel.motion import Anchor
+from lemmacheck.kernel.proofs import Proof, Task, arguments_of, subgoals
+from lemmacheck.kernel.terms import ONE, Term, to_tree, total
+from lemmacheck.kernel.tree import Statement
+from lemmacheck.language import show
+
+# Steps that only rearrange the hypotheses, and that an author would not write down.
+SILENT = frozenset({"each", "pick", "otherwise", "forget", "drop"})
+
+
+def explain(statement: Statement, certificate: replay.Certificate) -> list[str]:
+    """The steps of a certificate that has been replayed. A witness has none."""
+    if "proofs" not in certificate:
+        return []
+    if certificate["verdict"] == "vacuous":
+        goals = replay.no_point(statement, certificate["clashing"])
+    else:
+        goals = (replay.whole_claim if certificate["verdict"] == "proved" else replay.where_defined)(statement)
+    lines = list(_lines([goal for goal in goals if not goal.evident], certificate["proofs"], 0))
+    return lines or ["Simplify; the sign of what is left follows from the conditions."]
+
+
+def _lines(goals: list[Task], proofs: list[Proof], depth: int) -> Iterator[str]:
+    for goal, step in zip(goals, proofs, strict=True):
+        left, indent = subgoals(goal, step), depth
+        if isinstance(goal, Goal) and step["rule"] not in SILENT:
+            claim = _relation(goal.term, goal.allowed) if goal.term.variables or goal.allowed else "a contradiction"
+            ending = "" if left else " What remains is immediate." * (step["rule"] not in ("polynomial", "bisect"))
+            yield f"{'  ' * depth}To show {claim}: {_words(goal, step['rule'], arguments_of(step, goal))}.{ending}"
+            indent += len(left) > 1
+        yield from _lines(left, step.get("then", []), indent)
+
+
+def _text(term: Term) -> str:
+    return show(to_tree(term))
+
+
+def _relation(term: Term, allowed: signs.Signs) -> str:
+    if allowed not in signs.COMPARISON:
+        return "a contradiction"
+    left = total(summand for summand in term.summands() if summand.items[0][1] > 0)
+    return f"{_text(left)} {signs.COMPARISON[allowed]} {_text(left - term)}"
+
+
+def _end(name: str, anchor: Anchor, inward: int) -> str:
+    if anchor.value is None:
+        return f"let {name} -> {'-oo' if inward > 0 else 'oo'}"
+    return f"let {name} -> {_text(anchor.value)}" if anchor.by_limit else f"put {name} = {_text(anchor.value)}"
+
+
+def _words(goal: Goal, rule: str, given: dict[str, Any]) -> str:
+    name, term = given.get("name", ""), _text(given["term"]) if "term" in given else ""
+    facts = ", ".join(dict.fromkeys(f'"{title}"' for title, _, _ in given.get("facts", ())))
+    divisor = given.get("divisor", ONE)
+    gap = "the difference" + (f", divided by {_text(divisor)}," if divisor != ONE else "")
+    ends = " and ".join(_end(name, given[key], way) for key, way in (("low", 1), ("high", -1)) if key in given)
+    match rule:
+        case "monotone":
+            upward = (given["inward"] > 0) != bool(goal.allowed & signs.NEGATIVE)
+            trend = "constant" if goal.allowed == signs.ZERO else "increasing" if upward else "decreasing"
+            return f"{gap} is {trend} in {name}, so {_end(name, given['anchor'], given['inward'])}"
+        case "peak":
+            return f"{gap} turns at most once in {name}, and is worst at an end, so {ends}"
+        case "stationary":
+            return f"{ends}, and look where the derivative in {name} of {gap} is 0"
+        case "induction":
+            return f"use induction on {name}, from {_text(given['anchor'].value)}"
+        case "split":
+            return "take the cases " + "; ".join(_relation(given["term"], case) for case in given["cases"])
+        case "have":
+            return f"first show {_relation(given['term'], given['allowed'])}"
+        case "polynomial":
+            return "this is polynomial arithmetic, which Z3 decides" + (f", given {facts}" if facts else "")
+    return {
+        "add": f"treat the part {term} and the rest separately",
+        "factors": "find the sign of each factor",
+        "logarithms": "take logarithms",
+        "exponentials": "exponentiate",
+        "squares": "square both sides",
+        "invert": f"undo {term}",
+        "contrapose": "suppose not, and contradict a condition",
+        "substitute": f"put {name} = {term}",
+        "change": f"write {given.get('new')} = {term}",
+        "generalise": f"treat {term} as a variable {given.get('new')}",
+        "cite": f"note {facts}",
+        "estimate": f"use {facts}",
+        "bisect": "check it by interval arithmetic",
+    }[rule]

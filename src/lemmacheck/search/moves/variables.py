@@ -1,0 +1,133 @@
+"""Moves that change variables, and those that are particular to integers."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from flint import fmpq
+
+from lemmacheck.kernel import signs
+from lemmacheck.kernel.context import Context
+from lemmacheck.kernel.encoding import Rejected
+from lemmacheck.kernel.factoring import quotient
+from lemmacheck.kernel.goals import Goal
+from lemmacheck.kernel.motion import Anchor
+from lemmacheck.kernel.normal import rebuild
+from lemmacheck.kernel.region import Constraint, section
+from lemmacheck.kernel.terms import Term, variable
+from lemmacheck.search.plans import Move, Plan, apply, fresh_name, lemma
+from lemmacheck.search.probing import probe
+from lemmacheck.search.solving import roots
+from lemmacheck.search.weights import transcendental, weight
+
+MOST_MERGES = 6
+FEW_INTEGERS = 12
+
+
+def moves(goal: Goal) -> list[Move]:
+    found = [*_integer_moves(goal), *_inversions(goal)]
+    if len(goal.term.variables) > 1:
+        found.append(Move(0.05, partial(_merges, goal)))
+    return found
+
+
+def _integer_moves(goal: Goal) -> Iterator[Move]:
+    context = goal.context
+    for name in sorted(goal.term.variables & context.integers):
+        here, bounds = variable(name), section(name, context.hypotheses, context)
+        span = context.span(here)
+        few = span.bounded and span.high.value - span.low.value <= FEW_INTEGERS
+        for way, side in ((1, bounds.lower), (-1, bounds.upper)):
+            for value in (value for value, _ in side if context.is_integer(value)):
+                first = partial(apply, goal, "split", term=(here - value) * way, cases=[signs.ZERO, signs.POSITIVE])
+                yield Move(0.2 if few and way > 0 else 1.6, first)
+                yield Move(1.9, partial(apply, goal, "induction", name=name, anchor=Anchor(value, False), inward=way))
+
+
+def _inversions(goal: Goal) -> Iterator[Move]:
+    """Take as the variable a call that is nested in another, or that derivatives do not remove."""
+    nested = {inner for atom in goal.term.all_atoms for part in atom.arguments for inner in part.all_atoms}
+    under_roots = {atom for atom, exponent in goal.term.powers if exponent.denominator > 1}
+    for atom in transcendental(goal.term):
+        if atom.function in ("W0", "Wm1"):
+            cost = 0.5
+        elif atom.function == "log" and atom in nested | under_roots:
+            cost = 1.4
+        elif atom.function in ("asin", "atan") and (atom in nested or max(goal.term.coefficients(atom)) > 1):
+            cost = 1.4
+        else:
+            continue
+        for rank, name in enumerate(sorted(atom.variables)):
+            yield Move(cost + 0.2 * rank, partial(_changed, goal, name, atom.term))
+
+
+def _inverse(goal: Goal, name: str, term: Term) -> tuple[Term, Context]:
+    """The old variable in terms of the new one, and a context that knows the new one's sign."""
+    new = variable(fresh_name(goal))
+    context = goal.context.assuming(Constraint(new, goal.context.sign(term)))
+    for root in roots(term - new, name, context):
+        back = rebuild(root, goal.context, {new.atoms[0]: term}) - variable(name)
+        if not probe(goal).signs(back) & signs.NONZERO and probe(goal).defined(back):
+            return root, context
+    raise Rejected("no inverse was found")
+
+
+def _changed(goal: Goal, name: str, term: Term) -> Plan:
+    new, inverse = fresh_name(goal), _inverse(goal, name, term)[0]
+
+    def change(goal: Goal, lemmas: list[Constraint]) -> Plan:
+        if lemmas:
+            return lemma(goal, lemmas[0]).then(partial(change, lemmas=lemmas[1:]))
+        return apply(goal, "change", name=name, new=new, term=term, inverse=inverse)
+
+    return change(goal, list(_new_bounds(goal, name, term)) if term.atom else [])
+
+
+def _new_bounds(goal: Goal, name: str, term: Term) -> Iterator[Constraint]:
+    """The old bounds, carried over to the new variable."""
+    bounds = section(name, goal.context.hypotheses, goal.context)
+    for value, strict in bounds.lower + bounds.upper:
+        with suppress(Rejected):
+            gap = term - rebuild(term, goal.context, {variable(name).atoms[0]: value})
+            seen = probe(goal).signs(gap) & signs.NONZERO
+            wanted = Constraint(gap, seen if strict else seen | signs.ZERO)
+            if seen in (signs.POSITIVE, signs.NEGATIVE) and not goal.context.knows(wanted):
+                yield wanted
+
+
+def _merges(goal: Goal) -> list[Move]:
+    """Name a combination of variables. It is worth most when one of them then disappears."""
+    found = []
+    for name, term in list(dict.fromkeys(_combinations(goal)))[:MOST_MERGES]:
+        with suppress(Rejected):
+            inverse, context = _inverse(goal, name, term)
+            merged = rebuild(goal.term, context, {variable(name).atoms[0]: inverse})
+            merged = context.stripped(Constraint(merged, goal.allowed)).term
+            gain = weight(goal.term) - weight(merged)
+            fewer = len(merged.variables) < len(goal.term.variables)
+            move = Move(0 if fewer else max(0.6, 1.8 - 0.5 * gain), partial(_changed, goal, name, term))
+            if fewer and name not in goal.context.integers:
+                return [move]
+            found.append(move)
+    return found
+
+
+def _combinations(goal: Goal) -> Iterator[tuple[str, Term]]:
+    context = goal.context
+    insides = [part for atom in goal.term.all_atoms for part in atom.arguments if len(part.variables) > 1]
+    for term in [*insides, *(term for term, _ in context.hypotheses if len(term.variables) > 1), goal.term]:
+        monomials = [
+            Term({tuple(pair for pair in monomial if pair[0].function == "var"): fmpq(1)}) for monomial, _ in term.items
+        ]
+        ratios = monomials if len(monomials) == 1 else [quotient(monomials[-1], other) for other in monomials[:2]]
+        for ratio in (ratio for ratio in ratios if 1 < len(ratio.variables) and ratio.variables <= goal.term.variables):
+            powers = sorted(
+                ratio.items[0][0],
+                key=lambda pair: (pair[0].name in context.integers, context.sign(pair[0].term) == signs.POSITIVE, abs(pair[1])),
+            )
+            (atom, exponent), others = powers[0], powers[1:]
+            if all(context.sign(other.term) in (signs.POSITIVE, signs.NEGATIVE) for other, _ in others):
+                yield atom.name, context.apply("pow", (ratio, Term({(): 1 / fmpq(exponent.numerator, exponent.denominator)})))
+    for term in insides:
+        if all(atom.function == "var" for atom in term.atoms) and all(len(m) <= 1 for m, _ in term.items):
+            yield max(term.variables, key=[*sorted(term.variables), *context.sections][::-1].index), term

@@ -1,0 +1,199 @@
+"""Points inside coupled conditions: each variable in turn is placed between its bounds."""
+
+import math
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from flint import arb, ctx, fmpq
+
+from lemmacheck.kernel import logic, points, signs
+from lemmacheck.kernel.balls import Value, evaluate
+from lemmacheck.kernel.context import Context
+from lemmacheck.kernel.numeric import Balls, signs_of
+from lemmacheck.kernel.region import Section
+from lemmacheck.kernel.terms import to_tree
+from lemmacheck.kernel.tree import Expr, Number, Statement, substitute
+from lemmacheck.search.solving import roots
+
+BITS = 192
+FARTHEST = 3000.0
+# A float is a coordinate: 0 is the middle of the range, each unit is a factor e nearer to an end, and an
+# infinity is the end itself. A rational or a tree in earlier variables is the value.
+Choice = float | fmpq | Expr
+
+
+def as_fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def midpoint(ball: arb) -> fmpq:
+    mantissa, exponent = ball.mid().man_exp()
+    if abs(exponent) > 100_000:
+        raise OverflowError
+    return mantissa * fmpq(2) ** int(exponent)
+
+
+@dataclass
+class Place:
+    """A point. A variable with an irrational value also has a tree that gives it exactly."""
+
+    values: dict[str, Value] = field(default_factory=dict)
+    trees: dict[str, Expr] = field(default_factory=dict)
+
+    def balls(self) -> Balls:
+        return Balls({name: arb(value) for name, value in self.values.items()})
+
+    def exact(self) -> dict[str, Expr]:
+        found: dict[str, Expr] = {}
+        for name, value in self.values.items():
+            found[name] = Number(as_fraction(value)) if isinstance(value, fmpq) else substitute(self.trees[name], found)
+        return found
+
+
+@dataclass
+class _Edge:
+    value: Value
+    tree: Expr
+    strict: bool
+
+
+class Region:
+    """The points of a context. Call its methods inside `flint.ctx.workprec`."""
+
+    def __init__(self, context: Context, names: Iterable[str]) -> None:
+        self.context = context
+        free = [Section(name, [], [], []) for name in sorted(set(names) - set(context.sections))]
+        self.sections = [*free, *context.sections.values()]
+        self.names = [section.name for section in self.sections]
+        self._bounds = {
+            section.name: [[(to_tree(value), strict) for value, strict in side] for side in section[1:3]]
+            for section in self.sections
+        }
+        self._roots = {
+            section.name: [
+                to_tree(root)
+                for term, allowed in section.others
+                if allowed == signs.ZERO
+                for root in roots(term, section.name, context)
+            ]
+            for section in self.sections
+        }
+
+    def place(self, choices: Mapping[str, Choice]) -> Place | None:
+        """The chosen point, or None if it is outside. A hypothesis that cannot be decided counts as met."""
+        place = Place()
+        try:
+            for section in self.sections:
+                if not self._extend(place, section, choices[section.name]):
+                    return None
+        except OverflowError:
+            return None
+        return place
+
+    def _extend(self, place: Place, section: Section, choice: Choice) -> bool:
+        name = section.name
+        low, high = (self._edge(place, bounds, way) for bounds, way in zip(self._bounds[name], (1, -1), strict=True))
+        if any(edge and not arb(edge.value).is_finite() for edge in (low, high)):
+            return False
+        options: list[Choice] = [choice]
+        if solutions := self._roots[name]:
+            options = list(solutions[:: -1 if isinstance(choice, float) and choice < 0 else 1])
+        elif low and high and (low.tree == high.tree or arb(low.value).overlaps(arb(high.value))):
+            options = [low.tree]
+        for option in options:
+            if isinstance(option, float):
+                option = _position(option, low, high, name in self.context.integers)
+            if isinstance(option, Expr):
+                place.trees[name], option = option, evaluate(option, place.values)
+            if isinstance(option, arb) and option.is_integer():
+                option = midpoint(option)
+            place.values[name] = option
+            if self._fits(place, section, low, high):
+                return True
+        return False
+
+    def _edge(self, place: Place, bounds: list[tuple[Expr, bool]], way: int) -> _Edge | None:
+        best = None
+        for tree, strict in bounds:
+            edge = _Edge(evaluate(tree, place.values), tree, strict)
+            if best is None or (gain := (edge.value - best.value) * way) > 0 or (strict and not gain < 0):
+                best = edge
+        return best
+
+    def _fits(self, place: Place, section: Section, low: _Edge | None, high: _Edge | None) -> bool:
+        value = place.values[section.name]
+        if section.name in self.context.integers and not (isinstance(value, fmpq) and value.q == 1):
+            return False
+        for edge, way in ((low, 1), (high, -1)):
+            if edge and (gap := (value - edge.value) * way) is not None and (gap < 0 or (edge.strict and not gap > 0)):
+                return False
+        balls = place.balls()
+        for term, allowed in section.others:
+            ball = balls.of(term)
+            if not ball.is_finite() or not (signs.ZERO if 0 in ball else signs_of(ball)) & allowed:
+                return False
+        return balls.point[section.name].is_finite()
+
+
+def _position(coordinate: float, low: _Edge | None, high: _Edge | None, whole: bool) -> fmpq | Expr:
+    near, far, way = (low, high, 1) if low and (coordinate <= 0 or not high) else (high, low, -1)
+    if near is None:
+        value = midpoint(_rounded(arb(max(-FARTHEST, min(FARTHEST, coordinate))).sinh()))
+        return fmpq(value.round()) if whole else value
+    distance = coordinate * way
+    if distance == -math.inf and not near.strict and not whole:
+        return near.tree
+    size, start = arb(max(-FARTHEST, min(FARTHEST, distance))).exp(), arb(near.value)
+    if far:
+        offset = abs(arb(far.value) - start) * size / (1 + size)
+    else:
+        offset = size * (abs(start) if abs(start) > 1 else 1)
+    if whole:
+        first = (near.value * way).floor() + 1 if near.strict else (near.value * way).ceil()
+        return (midpoint(arb(first).upper()) + midpoint(offset).floor()).ceil() * fmpq(way)
+    return (near.value if isinstance(near.value, fmpq) else midpoint(start)) + midpoint(_rounded(offset)) * way
+
+
+def _rounded(ball: arb) -> arb:
+    with ctx.workprec(48):
+        return +ball.mid()
+
+
+def random_coordinate(rng: random.Random, scales: Sequence[float], ends: float) -> float:
+    """A coordinate at one of the scales, or with chance `ends` an end of the range."""
+    return rng.choice((-math.inf, math.inf)) if rng.random() < ends else rng.gauss(0, rng.choice(scales))
+
+
+class Sampler:
+    """Rational points that are certified to meet a statement's conditions."""
+
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        contexts = logic.cases(statement.conditions, statement.integers)
+        self.regions = [Region(context, statement.variables) for context in contexts if not context.contradictory]
+
+    def point(self, unit: Sequence[float]) -> dict[str, Fraction] | None:
+        """Map one number in [0, 1] for each variable to a point. 0 and 1 are the ends, with extreme scales near."""
+        coordinates = [(u - 0.5) / (u * (1 - u)) if 0 < u < 1 else math.copysign(math.inf, u - 0.5) for u in unit]
+        # The digits far down the numbers choose among the cases of an `or`.
+        first = int(sum(unit) * 1009) % max(1, len(self.regions))
+        for region in self.regions[first:] + self.regions[:first]:
+            for reach in (math.inf, 500.0, 30.0):
+                choices = {
+                    name: max(-reach, min(reach, coordinate))
+                    for name, coordinate in zip(self.statement.variables, coordinates, strict=True)
+                }
+                with ctx.workprec(precision_for(choices.values())):
+                    place = region.place(choices)
+                if place and all(isinstance(value, fmpq) for value in place.values.values()):
+                    if points.meets_conditions(self.statement, place.exact()):
+                        return {name: as_fraction(place.values[name]) for name in self.statement.variables}
+        return None
+
+
+def precision_for(choices: Iterable[Choice]) -> int:
+    """Enough bits to tell a point from the ends that it is near."""
+    sizes = [min(abs(choice), FARTHEST) for choice in choices if isinstance(choice, float) and math.isfinite(choice)]
+    return BITS + int(2 * max(sizes, default=0))
