@@ -93,10 +93,12 @@ def triangulate(hypotheses: Iterable[Constraint], context: Context) -> list[Sect
         nonlinear = sum(len(term.variables) > 1 and allowed != signs.NONZERO for term, allowed in found.others)
         return nonlinear, not fixed, len(unknown(found.shadow())), found.name in context.integers, len(coupled)
 
-    while names := sorted(frozenset().union(*(term.variables for term, _ in remaining))):
+    names = sorted(frozenset().union(*(term.variables for term, _ in remaining)))
+    while names:
         coupled = [name for name in names if any({name} < term.variables for term, _ in remaining)]
         last = min((section(name, remaining, context) for name in coupled or names[-1:]), key=awkwardness)
         sections.append(last)
+        names.remove(last.name)
         remaining = [constraint for constraint in remaining if last.name not in constraint.term.variables]
         remaining += [context.stripped(constraint) for constraint in unknown(last.shadow())[:16]]
     return sections[::-1]
