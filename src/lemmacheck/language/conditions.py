@@ -1,7 +1,9 @@
 """Lists of conditions, with their short forms: `n integer`, `a, b > 0` and `x in [0, 1]`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from lemmacheck.kernel.functions import CONSTANTS
 from lemmacheck.language.tokens import COMPARISONS, Fault, Token, split
@@ -17,19 +19,44 @@ class ConditionList:
     typed: list[tuple[Token, str]] = field(default_factory=list)
     formulas: list[list[Token]] = field(default_factory=list)
 
-    def names(self) -> Iterator[str]:
-        """Yield the names that are declared, unless they are definitions, in order of appearance."""
+    def names(self) -> list[str]:
+        """Return the names that are declared, unless they are definitions, in order of appearance."""
         found = [token for token, _ in self.typed]
         for tokens in self.formulas:
-            found += (
-                token
-                for token, after in zip(tokens, [*tokens[1:], tokens[-1]], strict=True)
-                if token.kind == "name"
-                and after.kind != "("
-                and token.text not in CONSTANTS
-                and token.text not in RESERVED_FUNCTIONS
+            found += bare_names(tokens)
+        return [token.text for token in sorted(found, key=lambda token: token.position)]
+
+
+def bare_names(tokens: list[Token]) -> list[Token]:
+    """Return the names that are neither constants nor followed by a bracket, as a function is."""
+    return [
+        token
+        for token, after in zip(tokens, [*tokens[1:], *tokens[-1:]], strict=True)
+        if token.kind == "name"
+        and after.kind != "("
+        and token.text not in CONSTANTS
+        and token.text not in RESERVED_FUNCTIONS
+    ]
+
+
+def _refuse_shared_range(formulas: list[list[Token]]) -> None:
+    """`0 < a, b < 1` is two conditions as written, but usually means that both names lie in (0, 1)."""
+    mentions = Counter(token.text for tokens in formulas for token in bare_names(tokens))
+    for first, second in pairwise(formulas):
+        ends = first[-1], second[0]
+        if (
+            min(len(first), len(second)) > 2
+            and {first[-2].kind, second[1].kind} <= {"<", "<="}
+            and [*bare_names(first), *bare_names(second)] == list(ends)
+            and sum(token.kind in COMPARISONS for token in first + second) == 2
+            and mentions[ends[1].text] == 1
+        ):
+            low, high = ends[0].text, ends[1].text
+            raise Fault(
+                f"This could bound both `{low}` and `{high}` on both sides, or each on one. "
+                f"Write `{low}, {high} in (..., ...)`, or turn the first relation round: `{low} > ...`.",
+                ends[1].position,
             )
-        return (token.text for token in sorted(found, key=lambda token: token.position))
 
 
 def _is_declaration(tokens: list[Token]) -> bool:
@@ -98,4 +125,5 @@ def cut_conditions(tokens: list[Token], position: int) -> ConditionList:
         name = waiting[-1].text
         message = f"`{name}` alone is not a condition. Write `{name} real`, `{name} integer` or `{name} > 0`."
         raise Fault(message, waiting[-1].position)
+    _refuse_shared_range(conditions.formulas)
     return conditions

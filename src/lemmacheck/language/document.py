@@ -25,6 +25,43 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Display(Claim):
+    """A claim read from LaTeX, with what its verdict must take into account.
+
+    notes: how it was read, where that is not evident.
+    opaque: the LaTeX of each variable that stands for a term that is not looked into.
+    unranged: variables with no stated range. They are real here, and positive in `positive`.
+    doubt: why a counterexample would not show that the author is wrong. `comment` would remove the doubt.
+    asides: links that may be meant as conditions, so that a failure counts only if they are proved.
+    steps: links that look like steps of a derivation, and not like definitions or hypotheses.
+    unread: why some links are missing from the statement.
+    has_odd_root: whether a root such as the cube root, which is written as a power, may have lost its domain.
+    """
+
+    notes: tuple[str, ...] = ()
+    opaque: dict[str, str] = field(default_factory=dict, hash=False)
+    unranged: tuple[str, ...] = ()
+    positive: Claim | None = None
+    doubt: str | None = None
+    comment: str = ""
+    asides: tuple[int, ...] = ()
+    steps: tuple[int, ...] = ()
+    unread: str | None = None
+    has_odd_root: bool = False
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A display that is not checked. `comment` is one to paste above it."""
+
+    label: str
+    location: Location
+    sections: tuple[str, ...]
+    reason: str
+    comment: str
+
+
+@dataclass(frozen=True)
 class Unreadable:
     """A claim or other line that could not be read."""
 

@@ -8,7 +8,7 @@
     sum       = product {("+" | "-") product}
     product   = ("+" | "-") product | factor {["*" | "/"] factor}
     factor    = ("+" | "-") factor | atom ["!"] ["^" factor]
-    atom      = number | name | name "(" sum {"," sum} ")" | function ["^" factor] operand
+    atom      = number | name | name "(" sum {"," sum} ")" | function ["_" atom] ["^" atom] operand
               | "(" formula ")" | "|" sum "|" | "⌊" sum "⌋" | "⌈" sum "⌉" | "√" factor
 
 It is parsed by descent because the declarations decide whether `f(x)` is a call or a product.
@@ -29,6 +29,7 @@ from lemmacheck.language.shorthand import Shorthand
 from lemmacheck.language.tokens import BRACKETS, COMPARISONS, Fault, Token, unsupported
 from lemmacheck.language.vocabulary import (
     BEYOND_SCALARS,
+    DERIVED,
     FUNCTION_NAMES,
     RESERVED_FUNCTIONS,
     as_product,
@@ -48,6 +49,10 @@ def two_readings(first: Expr, second: Expr, position: int) -> Fault:
 
 def joined(function: str, parts: list[Expr]) -> Expr:
     return parts[0] if len(parts) == 1 else Call(function, tuple(parts))
+
+
+def applied(function: str, *arguments: Expr) -> Expr:
+    return DERIVED[function](*arguments) if function in DERIVED else Call(function, arguments)
 
 
 def number(token: Token) -> Expr:
@@ -269,17 +274,20 @@ class Parser(Cursor):
 
     def _function(self, token: Token) -> Expr:
         function = FUNCTION_NAMES[token.text]
-        arity = FUNCTIONS[function].arity
+        arity = 1 if function in DERIVED else FUNCTIONS[function].arity
+        base = self._as_expression(self._atom()) if self.accept("_") else None
         exponent = None
         if self.accept("^"):
             if self.next.kind == "-" or (self.next.kind in BRACKETS and self.peek().kind == "-"):
                 message = f"A negative power of `{token.text}` could mean its inverse or its reciprocal."
                 raise Fault(f"{message} Name the inverse, or write `1/{token.text}(x)`.", token.position)
             exponent = self._as_expression(self._atom())
-        if self.next.kind in ("(", "[", "{") or arity != 1:
-            value: Expr = Call(function, self._arguments(token, arity))
+        if self.next.kind in ("(", "[") or arity != 1:
+            value = applied(function, *self._arguments(token, arity))
         else:
             value = self._bare_call(function)
+        if base is not None:
+            value = value / applied(function, base)
         return value if exponent is None else value**exponent
 
     def _arguments(self, token: Token, count: int | None) -> tuple[Expr, ...]:
@@ -312,12 +320,12 @@ class Parser(Cursor):
         coefficient = self.next.kind == "number" and self.peek().kind == "name" and name.kind != "√"
         factors = [number(self.take())] if coefficient and not self._function_follows(1) else []
         argument = joined("mul", [*factors, self._operand()])
-        value, position = Call(function, (argument,)), self.next.position
+        value, position = applied(function, argument), self.next.position
         if self.next.kind == "/" and not self._function_follows(1) and name.kind != "√":
             self.take()
             after = self._operand()
-            raise two_readings(Call(function, (argument / after,)), value / after, position)
+            raise two_readings(applied(function, argument / after), value / after, position)
         if self._factor_follows() and not self._function_follows():
             after = self._operand()
-            raise two_readings(Call(function, (argument * after,)), value * after, position)
+            raise two_readings(applied(function, argument * after), value * after, position)
         return value

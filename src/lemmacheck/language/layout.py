@@ -10,7 +10,7 @@ from lemmacheck.language.vocabulary import suggestion
 
 # The tags, each with its values where they are not free text.
 TAGS: dict[str, tuple[str, ...]] = {
-    "expect": ("proved", "refuted", "undefined", "vacuous", "undecided"),
+    "expect": ("proved", "refuted", "undefined", "vacuous", "undecided", "gap"),
     "kind": ("printed", "implied", "instance", "corrected", "sharp", "probe"),
     "corrects": (),
     "survives": (),

@@ -6,7 +6,7 @@ from itertools import pairwise
 from lemmacheck.errors import Location
 from lemmacheck.kernel.functions import CONSTANTS
 from lemmacheck.kernel.tree import Expr, Formula, Statement, conjuncts, variable_names
-from lemmacheck.language.conditions import cut_conditions
+from lemmacheck.language.conditions import bare_names, cut_conditions
 from lemmacheck.language.document import Claim, Definition
 from lemmacheck.language.grammar import Parser
 from lemmacheck.language.printing import Printer
@@ -70,7 +70,7 @@ class Scope:
         for other, position in parser.used.items():
             for shared in (free for free in self._free_names(other) if free in parameters):
                 raise Fault(
-                    f"`{other}` has its own free `{shared}`, which the parameter `{shared}` would not replace. "
+                    f"`{other}` has its own free `{shared}`, which this parameter would not replace. "
                     f"Make `{shared}` a parameter of `{other}` too, or rename the parameter.",
                     position,
                 )
@@ -95,7 +95,7 @@ class Scope:
         conclusion = parser.whole_formula()
         expansion = Expansion(tokens[0].position)
         expanded = expansion.formula(conclusion)
-        scope._refuse_lost_products(tokens[cut:], {*self.variables, *expansion.variables})
+        scope.refuse_lost_products(tokens[cut:], {*self.variables, *expansion.variables})
         conditions = tuple(map(expansion.formula, scope.conditions))
         scope._require_declared(parser, expansion)
         statement = Statement(tuple(scope.variables), scope.integers, conditions, expanded)
@@ -104,13 +104,21 @@ class Scope:
         links = tuple(map(printer.text, conjuncts(conclusion)))
         return Claim(label, location, (), statement, printer.statement(written, scope.mentioned), links)
 
+    def names_in(self, tokens: list[Token]) -> list[str]:
+        """Return the variables that these tokens need, declared or not, in order of appearance."""
+        names = [token.text for token in bare_names(tokens) if token.text not in self.definitions]
+        for token in tokens:
+            if token.kind == "name" and token.text in self.definitions:
+                names += self._free_names(token.text)
+        return list(dict.fromkeys(names))
+
     def _free_names(self, name: str) -> list[str]:
         definition = self.definitions[name]
         if isinstance(definition, Fault):
             return []
         return [free for free in variable_names(definition.body) if free not in definition.parameters]
 
-    def _refuse_lost_products(self, tokens: list[Token], meant: set[str]) -> None:
+    def refuse_lost_products(self, tokens: list[Token], meant: set[str]) -> None:
         """In `for n > 0, x > 0, nx < 1`, a new variable `nx` would silently weaken the conditions."""
         for token in tokens:
             name = token.text

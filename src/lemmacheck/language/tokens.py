@@ -26,8 +26,12 @@ class Fault(Exception):
         self.position = position
 
 
+class Unsupported(Fault):
+    """A well-formed term that is not a scalar expression. The rest of its chain may still be checked."""
+
+
 def unsupported(what: str, position: int) -> Fault:
-    return Fault(f"{what} not supported: a claim compares scalar expressions.", position)
+    return Unsupported(f"{what} not supported.", position)
 
 
 COMPARISONS = frozenset({"<", "<=", ">", ">=", "=", "!="})

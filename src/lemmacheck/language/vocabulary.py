@@ -1,10 +1,19 @@
 """What names mean: the built-in functions, and suggestions for a name that means nothing."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from lemmacheck.kernel.functions import NAMED
+from lemmacheck.kernel.tree import Expr, call
 
-FUNCTION_NAMES = {name: name for name in NAMED} | {
+# These are written through the kernel's functions, with the same domains.
+DERIVED: dict[str, Callable[[Expr], Expr]] = {
+    "cot": lambda x: call("cos", x) / call("sin", x),
+    "sec": lambda x: 1 / call("cos", x),
+    "csc": lambda x: 1 / call("sin", x),
+    "coth": lambda x: call("cosh", x) / call("sinh", x),
+    "log10": lambda x: call("log", x) / call("log", 10),
+}
+FUNCTION_NAMES = {name: name for name in (*NAMED, *DERIVED)} | {
     "ln": "log",
     "arcsin": "asin",
     "arccos": "acos",
