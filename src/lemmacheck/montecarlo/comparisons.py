@@ -16,6 +16,7 @@ VERDICTS: dict[Position, Verdict] = {
     "beyond": "rejected",
     "overlapping": "inconclusive",
 }
+GRAVITY = ("within", "overlapping", "beyond")
 
 # A bound that is attained must not be rejected for an error in a float's last digits.
 ROUNDING = 1e-12
@@ -75,7 +76,7 @@ class Comparison:
         numbers = (self.estimate, self.low, self.high, self.bound)
         digits = next(n for n in range(4, 18) if len({f"{x:.{n}g}" for x in numbers}) == len(set(numbers)))
         estimate, low, high, bound = (f"{number:.{digits}g}" for number in numbers)
-        interval = f" in [{low}, {high}]" if self.low < self.high else ""
+        interval = f" ({low} to {high})" if self.low < self.high else ""
         return f"{at}{': ' if at else ''}measured {estimate}{interval}, against {relation} {bound}"
 
 
@@ -109,7 +110,7 @@ class Series:
     @property
     def example(self) -> Comparison:
         """The point that says most: the clearest rejection, or else the one nearest to being rejected."""
-        return max(self.comparisons, key=lambda item: (item.position == "beyond", item.excess))
+        return max(self.comparisons, key=lambda item: (GRAVITY.index(item.position), item.excess))
 
     @property
     def summary(self) -> str:

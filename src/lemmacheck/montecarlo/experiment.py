@@ -83,7 +83,8 @@ class Outcome:
         groups: dict[tuple[str, Role, bool], list[Comparison]] = {}
         for item in self.comparisons:
             groups.setdefault((item.label, item.role, item.inside_hypotheses), []).append(item)
-        return [Series(*key, tuple(group)) for key, group in groups.items()]
+        series = [Series(*key, tuple(group)) for key, group in groups.items()]
+        return sorted(series, key=lambda item: item.role == "control")
 
     @property
     def as_expected(self) -> bool:
