@@ -1,0 +1,420 @@
+"""One side of a relation, from LaTeX items to the tokens of the plain grammar."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+from lemmacheck.language.document import Definition
+from lemmacheck.language.tokens import Fault, Token, Unsupported, unsupported
+from lemmacheck.language.vocabulary import RESERVED_FUNCTIONS
+from lemmacheck.latex import symbols
+from lemmacheck.latex.bars import ABSOLUTE, NORM, paired_bars
+from lemmacheck.latex.expansion import NOT_FOLLOWED
+from lemmacheck.latex.items import (
+    SPACES,
+    TEXT,
+    Group,
+    Item,
+    Items,
+    at,
+    cut,
+    head,
+    is_group,
+    refusal,
+    tight,
+    written,
+)
+from lemmacheck.latex.names import CALL_BRACKETS, Glossary, Opaque, Symbol, lone_symbol, mark, read_symbol
+from lemmacheck.latex.symbols import BRACKETS, THIN
+
+_ENCLOSURES = {ABSOLUTE: "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
+_LATTICE = {r"\wedge": "min", r"\vee": "max"}
+_SPECIAL_FUNCTIONS = {
+    "Gamma": ("Gamma", ""),
+    "Phi": ("Phi", "the normal distribution function"),
+    "W_0": ("W0", "Lambert's function"),
+    "W_minus_1": ("Wm1", "Lambert's function"),
+}
+_OPERATOR_KINDS = {"E": "expectation", "P": "probability", "Pr": "probability", "Prob": "probability"}
+_OPERATOR_KINDS |= {"Var": "variance", "var": "variance", "V": "variance", "indicator": "indicator"}
+_OPERATOR_NAMES = {"expectation": "E", "probability": "P", "variance": "Var", "indicator": "indicator"}
+_ASYMPTOTIC = frozenset({"O", "o", "Omega", "omega", "Theta"})
+_WITHOUT_BACKSLASH = re.compile("log|ln|exp|sqrt|min|max|sin|cos|tan|sup|inf|lim|Var|Cov|poly")
+_NUMBER = re.compile(r"(?:[1-9]\d{0,2}(?:[;_]\d{3})+(?!\d)|\d+)(?:[.;]\d+)?|\.\d+")
+
+
+def token(kind: str, text: str = "") -> Token:
+    return Token(kind, text or kind, 0, "")
+
+
+def name_token(name: str) -> Token:
+    return token("name", name)
+
+
+def grouped(tokens: list[Token]) -> list[Token]:
+    """Brackets that are never taken for a function's own."""
+    return [token("{", "("), *tokens, token("}", ")")]
+
+
+def called(function: str, *arguments: list[Token]) -> list[Token]:
+    inside = [part for argument in arguments for part in (*argument, token(","))][:-1]
+    return [name_token(function), token("("), *inside, token(")")]
+
+
+def _is_sum(items: Items) -> bool:
+    return any(item in ("+", "-") for item in paired_bars(items))
+
+
+@dataclass
+class Notation:
+    """Translates the formulas of one display or comment, and keeps what the reader should be told.
+
+    declared: the names that a condition declares.
+    numbers: those and the others that are used as numbers, so that a bracket after them makes a product.
+    functions: the names that a comment applies to arguments.
+    """
+
+    glossary: Glossary
+    declared: Collection[str]
+    numbers: Collection[str]
+    definitions: Mapping[str, Definition | Fault]
+    functions: set[str] = field(default_factory=set)
+    commented: bool = True
+    notes: dict[str, None] = field(default_factory=dict)
+    unsettled: dict[str, str] = field(
+        default_factory=dict
+    )  # name -> the term that may be a call or a product
+    applied: set[str] = field(default_factory=set)
+    has_odd_root: bool = False
+
+    def expression(self, items: Items) -> list[Token]:
+        items = paired_bars([item for item in items if item == THIN or item not in SPACES])
+        lattice = {item for item in items if item in _LATTICE}
+        if not lattice:
+            return self._terms(items)
+        if len(lattice) > 1 or _is_sum(items):
+            raise refusal(f"It is not clear how far `{min(map(str, lattice))}` reaches. Add brackets.")
+        return grouped(called(_LATTICE[str(lattice.pop())], *map(self._terms, cut(items, _LATTICE))))
+
+    def _terms(self, spaced: Items) -> list[Token]:
+        if not tight(spaced):
+            raise refusal("A term is missing.")
+        if THIN in spaced and re.search(r"\\(log|ln) ?\d+\\,\\?[A-Za-z]", "".join(map(str, spaced))):
+            raise refusal("After the logarithm of a number, a spaced factor could be inside it or outside.")
+        items = _with_numbers(spaced)
+        self._refuse_spelled_functions(items)
+        tokens: list[Token] = []
+        index = 0
+        while index < len(items):
+            item = items[index]
+            symbol, end = read_symbol(items, index)
+            if symbol:
+                found, index = self._symbol(symbol, items, index, end)
+            elif item in ("+", "-", "*", "/", "!"):
+                found, index = [token(str(item))], index + 1
+            elif head(item) in ("^", "_") and at(items, index - 1) == "!":
+                found, index = self._scripts([], items, index)
+            elif is_group(item, NORM, r"\langle") or (
+                is_group(item, ABSOLUTE) and _subscripted(items, index)
+            ):
+                found, index = self._norm(item, items, index + 1)
+            else:
+                found, index = self._scripts(self._value(items, index), items, index + 1)
+            tokens += found
+        return tokens
+
+    def _refuse_spelled_functions(self, items: Items) -> None:
+        letters = "".join(item if isinstance(item, str) and len(item) == 1 else " " for item in items)
+        for word in _WITHOUT_BACKSLASH.findall(letters):
+            if not all(letter in self.definitions or letter in self.declared for letter in word):
+                raise refusal(f"`{word}` is set as a product of letters. Write `\\{word}` for the function.")
+
+    def _value(self, items: Items, index: int) -> list[Token]:
+        item = items[index]
+        if isinstance(item, str):
+            if not item[-1].isdecimal() or not item.isascii() or item[0] == "\\":
+                raise _unknown(item)
+            if head(at(items, index - 1)) in ("^", "_") and not is_group(at(items, index + 1), "^"):
+                raise refusal(
+                    f"`{item}` comes right after a script. Put braces around a script of two digits."
+                )
+            return [token("number", item)]
+        if item.head == r"\frac":
+            if head(at(items, index + 1)) == "^":
+                raise refusal(
+                    "A power on a fraction without brackets could be the numerator's. Add brackets."
+                )
+            return self._fraction(item, at(items, index - 1))
+        if item.head == r"\binom":
+            return grouped(called("binomial", self.expression(item.items), self.expression(item.second)))
+        if item.head == r"\sqrt":
+            return self._root(item)
+        if item.head == "{":
+            return self._invisible(item, at(items, index - 1), at(items, index + 1))
+        if item.head not in BRACKETS and item.head != ABSOLUTE:
+            raise _unknown(written([item]))
+        if item.closer != BRACKETS.get(item.head, ABSOLUTE) or "," in item.items:
+            raise unsupported("Intervals, tuples and sets are", 0)
+        if item.head in _ENCLOSURES:
+            return grouped(called(_ENCLOSURES[item.head], self.expression(item.items)))
+        if item.head != "(" and lone_symbol(item.items) and not _is_positive_part(at(items, index + 1)):
+            raise refusal(f"`{written([item])}` could be a set, an index or a part of a number.")
+        return grouped(self.expression(item.items))
+
+    def _fraction(self, fraction: Group, before: Item) -> list[Token]:
+        top, bottom = written(fraction.items), written(fraction.second)
+        if str(before).isdecimal() and top.isdecimal() and bottom.isdecimal():
+            raise refusal(f"`{before}{written([fraction])}` could be a mixed number. Write `+` or `\\cdot`.")
+        differential = all(re.match(r"d|\\mathrm\{d\}", part) for part in (top, bottom)) and len(bottom) > 1
+        if differential and "d" not in self.declared:
+            raise unsupported("Derivatives are", 0)
+        parts = grouped(self.expression(fraction.items)), grouped(self.expression(fraction.second))
+        return grouped([*parts[0], token("/"), *parts[1]])
+
+    def _root(self, root: Group) -> list[Token]:
+        radicand = self.expression(root.items)
+        if not root.second:
+            return grouped(called("sqrt", radicand))
+        self.has_odd_root |= not re.fullmatch(r"\d*[02468]", written(root.second))
+        exponent = [token("number", "1"), token("/"), *grouped(self.expression(root.second))]
+        return grouped([*grouped(radicand), token("^"), *grouped(exponent)])
+
+    def _invisible(self, group: Group, before: Item, after: Item) -> list[Token]:
+        """Braces do not print, so they must not matter: `2{a + b}` prints as 2a + b."""
+        inside = _with_numbers(paired_bars(tight(group.items)))
+        factors = [item for item in inside if head(item) not in ("^", "_") and item != "'"]
+        raised = (head(after) in ("^", "_") or after == "!") and len(factors) > 1
+        if raised or (_is_sum(inside) and not (before in ("", "+") and after in ("", "+", "-"))):
+            raise refusal(
+                f"The braces around `{written(inside)}` do not print. Write brackets, or remove them."
+            )
+        return grouped(self.expression(group.items))
+
+    def _scripts(self, value: list[Token], items: Items, index: int) -> tuple[list[Token], int]:
+        """Read what is attached to a number or bracket: a power, or the plus sign of a positive part."""
+        power: list[Token] = []
+        while is_group(script := at(items, index), "^", "_"):
+            if _is_positive_part(script) and value[-1:] == grouped([])[1:]:
+                value = grouped(called("max", value, [token("number", "0")]))
+            elif script.head == "_" or power or (mark(script.items) and not _is_bracketed_sum(script.items)):
+                raise refusal(f"`{written([script])}` has no meaning after a number or bracket.")
+            else:
+                power = self._power(script.items)
+            index += 1
+        return value + power, index
+
+    def _power(self, exponent: Items | None) -> list[Token]:
+        if exponent is None:
+            return []
+        if written(exponent) in ("T", r"\mathrm{T}", r"\text{T}") and "T" not in self.declared:
+            raise unsupported("Vectors and matrices are", 0)
+        return [token("^"), *grouped(self.expression(exponent))]
+
+    def _norm(self, group: Group, items: Items, index: int) -> tuple[list[Token], int]:
+        scripts: dict[str, Group] = {}
+        while is_group(script := at(items, index), "^", "_") and script.head not in scripts:
+            scripts[script.head] = script
+            index += 1
+        kind = "inner" if group.head == r"\langle" else "norm"
+        subscript = written([scripts["_"]]) if "_" in scripts else ""
+        opaque = Opaque(written([group]) + subscript, kind)
+        name = self.glossary.quantity(kind + subscript, written(group.items), opaque)
+        return [name_token(name), *self._power(scripts["^"].items if "^" in scripts else None)], index
+
+    def _name(self, symbol: Symbol) -> str:
+        name = self.glossary.symbol(symbol)
+        usual = name.removeprefix("var")
+        if (
+            f"\\{symbol.base}" in symbols.VARIANT_LETTERS
+            and name not in self.declared
+            and usual in self.declared
+        ):
+            self.notes[f"`\\{symbol.base}` is read as `{usual}`"] = None
+            return usual
+        return name
+
+    def _symbol(self, symbol: Symbol, items: Items, start: int, end: int) -> tuple[list[Token], int]:
+        name, after = self._name(symbol), _unbraced(at(items, end))
+        if symbol.base in RESERVED_FUNCTIONS:
+            return self._function(symbol, items, end)
+        definition = self.definitions.get(name)
+        bracket = after if is_group(after, *CALL_BRACKETS) else None
+        if isinstance(definition, Definition) and definition.parameters and bracket and not symbol.power:
+            return self._scripts(grouped(self._call(name, bracket)), items, end + 1)
+        is_number = self._is_number(name, bracket)
+        if name == "Delta" and name not in self.declared and read_symbol(items, end)[0]:
+            raise refusal("`\\Delta` before a symbol could be a factor or part of its name. Declare `Delta`.")
+        kind = _operator_kind(symbol, bracket)
+        if kind and not (is_number and symbol.accents == () and not symbol.is_word):
+            return self._operator(kind, symbol, items, start, end)
+        is_constant = name in ("pi", "e") and not (bracket and lone_symbol(bracket.items))
+        if bracket and not is_number and not is_constant:
+            return self._unknown_call(symbol, bracket, items, start, end)
+        if symbol.is_word and symbol.base in ("argmin", "argmax", "sup", "inf", "lim", "tr", "d"):
+            raise _unknown(written(items[start:end]))
+        if {"bold", "vec", "bb"} & {*symbol.accents} and name not in self.declared and definition is None:
+            raise unsupported("Vectors, matrices and sets are", 0)
+        return [name_token(name), *self._power(symbol.power)], end
+
+    def _is_number(self, name: str, bracket: Group | None) -> bool:
+        """Use as a number elsewhere in a display settles `a(b + c)`, but only a declaration settles `a(b)`."""
+        if bracket and "," in bracket.items:
+            return False
+        if name in self.declared or name in self.definitions:
+            return True
+        return name in self.numbers and not (bracket and lone_symbol(bracket.items))
+
+    def _call(self, name: str, bracket: Group) -> list[Token]:
+        if bracket.closer != BRACKETS[bracket.head]:
+            raise unsupported("Intervals, tuples and sets are", 0)
+        return called(name, *map(self.expression, cut(bracket.items, ",")))
+
+    def _function(self, symbol: Symbol, items: Items, index: int) -> tuple[list[Token], int]:
+        function, after = symbol.base, _unbraced(at(items, index))
+        bracket = after if is_group(after, *CALL_BRACKETS) else None
+        if function in ("min", "max") and (symbol.subscripts or not bracket or "," not in bracket.items):
+            raise unsupported("Extrema over a set are", 0)
+        if symbol.marks or symbol.accents or (symbol.subscripts and function != "log"):
+            raise refusal(f"`{function}` has a decoration whose meaning is not known.")
+        start = [name_token("log2" if symbol.subscripts == ("2",) else function)]
+        if symbol.subscripts not in ((), ("2",)):
+            script = next(item for item in reversed(items[:index]) if is_group(item, "_", "{"))
+            start += [token("_"), *grouped(self.expression(script.items))]
+        start += self._power(symbol.power)
+        if not bracket:
+            return start, index
+        raised = is_group(at(items, index + 1), "^") or at(items, index + 1) == "!"
+        if raised and function in ("log", "ln") and not lone_symbol(bracket.items):
+            shown = written([bracket, at(items, index + 1)])
+            raise refusal(
+                f"In `\\{function}{shown}` the last part could apply to the logarithm or inside it."
+            )
+        return self._scripts(start + self._call(function, bracket)[1:], items, index + 1)
+
+    def _operator(
+        self, kind: str, symbol: Symbol, items: Items, start: int, end: int
+    ) -> tuple[list[Token], int]:
+        """Read an expectation, probability, variance or indicator."""
+        operator = replace(symbol, base=_OPERATOR_NAMES[kind], accents=()).name
+        operator += f"^{written(symbol.power)}" if symbol.power else ""
+        after = _unbraced(at(items, end))
+        if is_group(after, *CALL_BRACKETS):
+            argument, stop = written(after.items), end + 1
+            if kind == "expectation" and after.head == "(" and not lone_symbol(after.items):
+                # E(X - m)^2 usually means the mean of the square, so the power stays inside.
+                if is_group(at(items, stop), "^"):
+                    argument, stop = written([after, items[stop]]), stop + 1
+                if is_group(at(items, stop), "("):
+                    raise refusal("It is not clear how far an expectation reaches. Write `\\mathbb{E}[...]`.")
+        elif kind == "indicator" and symbol.subscripts:
+            argument, stop = "", end
+        else:
+            stop = next((index for index in range(end, len(items)) if items[index] in ("+", "-")), len(items))
+            factors = [item for item in items[end:stop] if head(item) not in ("^", "_")]
+            if len(factors) != 1 or kind == "indicator":
+                raise Unsupported(f"It is not clear what `{written(items[start:end])}` applies to.", 0)
+            argument = written(items[end:stop])
+        name = self.glossary.quantity(operator, argument, Opaque(written(items[start:stop]), kind))
+        return self._scripts([name_token(name)], items, stop)
+
+    def _unknown_call(
+        self, symbol: Symbol, bracket: Group, items: Items, start: int, end: int
+    ) -> tuple[list[Token], int]:
+        name = self.glossary.symbol(symbol)
+        if symbol.base in _ASYMPTOTIC and name not in self.functions:
+            raise unsupported("Asymptotic notation is", 0)
+        function, meaning = _SPECIAL_FUNCTIONS.get(name, ("", ""))
+        if function and (self.commented or not meaning) and "," not in bracket.items and not symbol.power:
+            if meaning:
+                self.notes[f"`{written(items[start:end])}` is read as {meaning}"] = None
+            return self._scripts(grouped(self._call(function, bracket)), items, end + 1)
+        self.applied.add(name)
+        argument, stop = written(bracket.items), end + 1
+        is_call = symbol.is_word or name in self.functions or "," in bracket.items
+        if not (is_call or lone_symbol(bracket.items) or argument.isdecimal()):
+            # With its power inside, the quantity is the same number whether this is a call or a product.
+            if is_group(at(items, stop), "^") or at(items, stop) == "!":
+                argument, stop = written([bracket, items[stop]]), stop + 1
+            self.unsettled[name] = written(items[start:stop])
+        operator = name + (f"^{written(symbol.power)}" if symbol.power else "")
+        quantity = self.glossary.quantity(operator, argument, Opaque(written(items[start:stop]), "function"))
+        return self._scripts([name_token(quantity)], items, stop)
+
+
+def _operator_kind(symbol: Symbol, bracket: Group | None) -> str | None:
+    is_set_apart = symbol.accents in (("bb",), ("bold",)) or (symbol.is_word and not symbol.accents)
+    if symbol.base == "I" and symbol.accents == ("bb",):
+        return "indicator"
+    if symbol.base == "indicator" and not bracket and not symbol.subscripts:
+        return None
+    if (
+        is_set_apart
+        and (symbol.accents != ("bold",) or bracket)
+        and (symbol.base != "V" or symbol.accents == ("bb",))
+    ):
+        return _OPERATOR_KINDS.get(symbol.base)
+    if bracket and not symbol.accents:
+        if symbol.base == "P" and any(item in symbols.RELATIONS for item in bracket.items):
+            return "probability"
+        if symbol.base == "E" and bracket.head == "[":
+            return "expectation"
+    return None
+
+
+def _subscripted(items: Items, index: int) -> bool:
+    return "_" in (
+        head(at(items, index + 1)),
+        head(at(items, index + 1)) == "^" and head(at(items, index + 2)),
+    )
+
+
+def _is_bracketed_sum(items: Items) -> bool:
+    return is_group(items[0], "(") and lone_symbol(items[0].items) is None
+
+
+def _is_positive_part(script: Item) -> bool:
+    return is_group(script, "^", "_") and script.items == ("+",)
+
+
+def _unbraced(item: Item) -> Item:
+    """In `\\log{(x)}` the brackets are the function's."""
+    while is_group(item, "{") and len(inside := tight(item.items)) == 1:
+        item = inside[0]
+    return item
+
+
+def _with_numbers(items: Items) -> list[Item]:
+    """Join digits into numbers, reading `10{,}000`, `10\\,000` and `0{,}5`, and drop the thin spaces."""
+    marks = {THIN: "_", Group("{", (",",)): ";"}
+    text = "".join(
+        item if isinstance(item, str) and item in "0123456789." and item else marks.get(item, " ")
+        for item in items
+    )
+    joined: list[Item] = []
+    position = 0
+    for match in _NUMBER.finditer(text):
+        whole = re.sub(r"[;_](?=\d{3}(?!\d))", "", match[0]) if match[0][0] != "0" else match[0]
+        joined += [*items[position : match.start()], whole.replace(";", ".")]
+        position = match.end()
+    return tight([*joined, *items[position:]])
+
+
+def _unknown(text: str) -> Fault:
+    if text in symbols.BEYOND_SCALARS:
+        return unsupported(symbols.BEYOND_SCALARS[text], 0)
+    if text in symbols.NOT_NUMBERS:
+        return refusal(f"{symbols.NOT_NUMBERS[text]} not supported.")
+    if text.startswith(TEXT + "{"):
+        return refusal(f"The words `{text[6:-1].strip()}` are not understood.")
+    if re.fullmatch(r"\\[A-Za-z@]+\??", text):
+        cause = (
+            "is defined in a way that only TeX can follow" if text.endswith(NOT_FOLLOWED) else "is not known"
+        )
+        return UnknownCommand(text.removesuffix(NOT_FOLLOWED), cause)
+    return refusal(f"`{text}` has no meaning here as a number or an operation.")
+
+
+class UnknownCommand(Fault):
+    def __init__(self, command: str, cause: str) -> None:
+        super().__init__(f"The command `{command}` {cause}.", 0)
+        self.command = command

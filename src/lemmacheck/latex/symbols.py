@@ -1,0 +1,144 @@
+"""What LaTeX's own commands mean in mathematics."""
+
+from lemmacheck.language.tokens import GREEK
+from lemmacheck.language.typesetting import GREEK_COMMANDS
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
+
+
+_DISPLAYS = "equation align gather multline eqnarray flalign alignat displaymath dmath IEEEeqnarray"
+DISPLAY_ENVIRONMENTS = frozenset(_DISPLAYS.split())
+INNER_ENVIRONMENTS = frozenset({"split", "aligned", "alignedat", "gathered", "multlined", "array"})
+WITH_COLUMNS = frozenset({"alignat", "alignedat", "array", "IEEEeqnarray"})
+
+ROW, COLUMN, GAP, THIN = "\\\\", "&", r"\quad", r"\,"
+# Each symbol is known by one spelling from here on.
+SYNONYMS = _spellings(
+    {
+        "<=": r"\le \leq \leqslant \leqq ≤ ⩽",
+        ">=": r"\ge \geq \geqslant \geqq ≥ ⩾",
+        "!=": r"\ne \neq ≠",
+        "<": r"\lt",
+        ">": r"\gt",
+        ":=": r"\coloneqq \coloneq \eqqcolon \triangleq \doteq \Coloneqq ≔",
+        ":": r"\colon \vcentcolon",
+        "-": "− –",
+        "*": r"\cdot \times \ast \cdotp \centerdot · × ⋅",
+        "/": r"\div \slash",
+        "'": "′ ’",
+        "|": r"\vert \mid",
+        r"\|": r"\Vert \parallel ‖",
+        r"\{": r"\lbrace",
+        r"\}": r"\rbrace",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        "(": r"\lparen",
+        ")": r"\rparen",
+        r"\implies": r"\Rightarrow \Longrightarrow ⇒ ⟹",
+        r"\impliedby": r"\Leftarrow \Longleftarrow",
+        r"\iff": r"\Leftrightarrow \Longleftrightarrow ⇔ ⟺",
+        r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \vdots \ddots …",
+        r"\in": "∈",
+        r"\to": r"\rightarrow \longrightarrow \downarrow \uparrow \searrow \nearrow →",
+        r"\infty": "∞",
+        r"\forall": "∀",
+        r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+        r"\binom": r"\dbinom \tbinom",
+        r"\hat": r"\widehat",
+        r"\bar": r"\overline \widebar",
+        r"\tilde": r"\widetilde",
+        r"\check": r"\widecheck",
+        r"\mathbf": r"\boldsymbol \bm \pmb \bold",
+        r"\mathbb": r"\mathds \mathbbm \Bbb",
+        r"\mathrm": r"\operatorname \operatornamewithlimits \mathit \mathsf \mathtt \mathnormal",
+        r"\text": r"\textrm \textup \textnormal \textit \textbf \textsf \textsc \texttt \mbox \hbox \emph",
+        r"\overset": r"\stackrel \underset",
+        r"\underbrace": r"\overbrace \underbracket \overbracket",
+        ROW: r"\cr \newline",
+        GAP: r"\qquad \hfill \enskip \enspace",
+        THIN: r"\; \: \> ~ \thinspace \medspace \thickspace",
+    }
+) | {"\\ ": THIN}
+SYNONYMS |= {letter: "\\" + name for letter, name in GREEK.items()}
+SYNONYMS |= {f"\\up{name}": "\\" + name for name in GREEK_COMMANDS}
+
+RELATIONS = frozenset({"<", "<=", ">", ">=", "=", "!="})
+# These end a side like a relation, but their link cannot be checked.
+LOOSE_RELATIONS = _commands("approx simeq lesssim gtrsim ll gg asymp propto") | {":="}
+ARROWS = {r"\implies": "implies", r"\iff": "iff", r"\impliedby": "impliedby"}
+OPERATORS = frozenset({"+", "-", "*", "/", r"\wedge", r"\vee"})
+BRACKETS = {
+    "(": ")",
+    "[": "]",
+    r"\{": r"\}",
+    r"\lfloor": r"\rfloor",
+    r"\lceil": r"\rceil",
+    r"\langle": r"\rangle",
+}
+
+VARIANT_LETTERS = _commands("varepsilon varphi vartheta varrho varsigma varkappa varpi")
+LETTERS = (
+    frozenset("\\" + name for name in GREEK.values()) | VARIANT_LETTERS | _commands("ell hbar imath jmath")
+)
+ACCENTS = _commands("hat bar tilde check dot ddot vec breve acute grave mathring underline")
+FONTS = {r"\mathrm": "", r"\mathbf": "bold", r"\mathcal": "cal", r"\mathbb": "bb", r"\mathscr": "scr"}
+FONTS[r"\mathfrak"] = "frak"
+FONT_SWITCHES = _spellings({r"\mathrm": r"\rm \it \sf \tt \sc", r"\mathbf": r"\bf", r"\mathcal": r"\cal"})
+FUNCTIONS = _commands("exp log ln sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan min max")
+
+SIZES = frozenset(
+    f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
+)
+SIZES |= _commands("left right middle mleft mright")
+IGNORED = _commands(
+    "! displaystyle textstyle scriptstyle scriptscriptstyle nonumber notag limits nolimits xspace relax "
+    "protect allowbreak nobreak qedhere qed mathstrut strut negthinspace negmedspace negthickspace par "
+    "small footnotesize scriptsize tiny normalsize large Large boldmath unskip ignorespaces delimsize "
+    "normalfont upshape itshape IEEEnonumber IEEEyesnumber /"
+)
+WITH_IGNORED_ARGUMENT = _commands("tag color vphantom vspace mspace noalign footnote index")
+BLANKS = _commands("hspace phantom hphantom")
+WRAPPERS = _commands(
+    "mathrel mathbin mathop mathord mathopen mathclose mathpunct mathinner boxed Aboxed smash mathclap "
+    "mathllap mathrlap lefteqn shoveleft shoveright"
+)
+REFERENCES = _commands("ref eqref cref Cref autoref cite citep citet")
+
+BEYOND_SCALARS = _spellings(
+    {
+        "Sums and products over an index are": r"\sum \prod",
+        "Integrals are": r"\int \iint \iiint \oint",
+        "Extrema and limits are": r"\sup \inf \lim \limsup \liminf \arg",
+        "Derivatives are": r"\partial \nabla",
+        "Infinity is": r"\infty",
+        "Terms left out with dots are": r"\dots",
+    }
+)
+NOT_NUMBERS = _spellings(
+    {
+        "Sets are": r"\in \notin \subset \subseteq \supset \supseteq \cup \cap \bigcup \bigcap \setminus \emptyset",
+        "Vectors and matrices are": r"\top \intercal \otimes \odot \oplus \preceq \succeq \prec \succ \perp \det",
+        "Maps and limits are": r"\to \mapsto \gets \leftarrow \circ \xrightarrow",
+        "Distributions are": r"\sim",
+        "Statements of existence are": r"\exists",
+        "Congruences are": r"\equiv \mod \bmod \pmod",
+        "Double signs are": r"\pm \mp",
+    }
+)
+_KNOWN = frozenset({*SYNONYMS, *LETTERS, *ACCENTS, *FONTS, *FUNCTIONS, *ARROWS, *SYNONYMS.values()})
+_KNOWN |= _commands("sqrt Pr wedge vee lfloor rfloor lceil rceil lvert rvert lVert rVert")
+
+
+def is_known(command: str) -> bool:
+    """Whether the command has a meaning here without a definition."""
+    return command in _KNOWN
+
+
+def is_display_environment(name: str) -> bool:
+    return name.rstrip("*") in DISPLAY_ENVIRONMENTS
