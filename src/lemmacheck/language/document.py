@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from lemmacheck.errors import LemmacheckError, Location
 from lemmacheck.kernel.tree import Expr, Statement
 
+SKIP_COMMENT = "% lemmacheck: skip"
+
 
 @dataclass(frozen=True)
 class Claim:

@@ -10,10 +10,12 @@ from lemmacheck.language.conditions import bare_names
 from lemmacheck.language.scope import Scope
 from lemmacheck.language.tokens import GREEK_NAMES, KEYWORDS, Token, tokenize
 from lemmacheck.language.vocabulary import FUNCTION_NAMES, RESERVED_FUNCTIONS
+from lemmacheck.latex.atoms import called, name_token, token
+from lemmacheck.latex.binding import nest
 from lemmacheck.latex.conditions import condition_tokens
-from lemmacheck.latex.items import PLAIN, Item, cut, is_group, nest, refusal, tight
+from lemmacheck.latex.items import PLAIN, Item, cut, is_group, refusal, tight
 from lemmacheck.latex.names import CALL_BRACKETS, Glossary, lone_symbol, read_symbol, slug, used_as_numbers
-from lemmacheck.latex.notation import Notation, called, name_token, token
+from lemmacheck.latex.notation import Notation
 
 _IS_LATEX = re.compile(r"[\\$']|[_^]\{|\^\*|\|\||\.\.\.")
 _WORD = re.compile(

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from lemmacheck.language.tokens import KEYWORDS, Token, tokenize
+from lemmacheck.latex.atoms import token
 from lemmacheck.latex.items import Group, Item, Items, at, cut, is_group, refusal, tight, written
 from lemmacheck.latex.names import lone_symbol
-from lemmacheck.latex.notation import Notation, token
+from lemmacheck.latex.notation import Notation
 from lemmacheck.latex.rows import AND, OR, words
 from lemmacheck.latex.symbols import ARROWS, RELATIONS
 

@@ -6,19 +6,19 @@ from itertools import pairwise
 
 from lemmacheck.errors import Location
 from lemmacheck.kernel.tree import Formula, Relation, Variable, variable_names
-from lemmacheck.language.document import Claim, Display, Skipped
+from lemmacheck.language.document import SKIP_COMMENT, Claim, Display, Skipped
 from lemmacheck.language.scope import Scope
 from lemmacheck.language.tokens import Fault, Token, Unsupported, tokenize
+from lemmacheck.latex.atoms import UnknownCommand, grouped, token
+from lemmacheck.latex.binding import nest
 from lemmacheck.latex.comments import Context, epsilons
 from lemmacheck.latex.conditions import DOTS, condition_tokens, refuse_logical_wedge
-from lemmacheck.latex.items import Item, is_group, nest, refusal, tight, written
+from lemmacheck.latex.items import Item, is_group, refusal, tight, written
 from lemmacheck.latex.names import Glossary, lone_symbol, used_as_numbers
-from lemmacheck.latex.notation import UnknownCommand, grouped, token
 from lemmacheck.latex.rows import Chain, read_layout, words
 from lemmacheck.latex.symbols import ARROWS, BEYOND_SCALARS, NOT_NUMBERS, RELATIONS
 
 MAX_TOKENS = 20_000
-SKIP_COMMENT = "% lemmacheck: skip"
 _NOT_SCALAR = frozenset({*BEYOND_SCALARS, *NOT_NUMBERS})
 _EVIDENT_FACTS = {
     "norm": "{0} >= 0",

@@ -256,7 +256,7 @@ class Expander:
         """Read the main file's macros, for a part that is checked on its own."""
         if main.resolve() not in self.reads:
             self.open(main, line, is_package=True)
-            del self.reads[main.resolve()]
+            del self.reads[main.resolve()]  # only its preamble is read
             self.source.text = self.source.text.partition("\\begin{document}")[0]
             self.source.at_is_letter = False
             self.root = main.parent

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from lemmacheck.language.document import Definition
-from lemmacheck.language.tokens import Fault, Token, Unsupported, unsupported
+from lemmacheck.language.tokens import Fault, Token, unsupported
 from lemmacheck.language.vocabulary import RESERVED_FUNCTIONS
 from lemmacheck.latex import symbols
+from lemmacheck.latex.atoms import called, grouped, name_token, token, unknown, with_numbers
 from lemmacheck.latex.bars import ABSOLUTE, NORM, paired_bars
-from lemmacheck.latex.expansion import NOT_FOLLOWED
 from lemmacheck.latex.items import (
     SPACES,
-    TEXT,
     Group,
     Item,
     Items,
@@ -22,9 +21,11 @@ from lemmacheck.latex.items import (
     is_group,
     refusal,
     tight,
+    unbraced,
     written,
 )
 from lemmacheck.latex.names import CALL_BRACKETS, Glossary, Opaque, Symbol, lone_symbol, mark, read_symbol
+from lemmacheck.latex.probability import operator_kind, read_operator
 from lemmacheck.latex.symbols import BRACKETS, THIN
 
 _ENCLOSURES = {ABSOLUTE: "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
@@ -35,30 +36,8 @@ _SPECIAL_FUNCTIONS = {
     "W_0": ("W0", "Lambert's function"),
     "W_minus_1": ("Wm1", "Lambert's function"),
 }
-_OPERATOR_KINDS = {"E": "expectation", "P": "probability", "Pr": "probability", "Prob": "probability"}
-_OPERATOR_KINDS |= {"Var": "variance", "var": "variance", "V": "variance", "indicator": "indicator"}
-_OPERATOR_NAMES = {"expectation": "E", "probability": "P", "variance": "Var", "indicator": "indicator"}
 _ASYMPTOTIC = frozenset({"O", "o", "Omega", "omega", "Theta"})
 _WITHOUT_BACKSLASH = re.compile("log|ln|exp|sqrt|min|max|sin|cos|tan|sup|inf|lim|Var|Cov|poly")
-_NUMBER = re.compile(r"(?:[1-9]\d{0,2}(?:[;_]\d{3})+(?!\d)|\d+)(?:[.;]\d+)?|\.\d+")
-
-
-def token(kind: str, text: str = "") -> Token:
-    return Token(kind, text or kind, 0, "")
-
-
-def name_token(name: str) -> Token:
-    return token("name", name)
-
-
-def grouped(tokens: list[Token]) -> list[Token]:
-    """Brackets that are never taken for a function's own."""
-    return [token("{", "("), *tokens, token("}", ")")]
-
-
-def called(function: str, *arguments: list[Token]) -> list[Token]:
-    inside = [part for argument in arguments for part in (*argument, token(","))][:-1]
-    return [name_token(function), token("("), *inside, token(")")]
 
 
 def _is_sum(items: Items) -> bool:
@@ -101,7 +80,7 @@ class Notation:
             raise refusal("A term is missing.")
         if THIN in spaced and re.search(r"\\(log|ln) ?\d+\\,\\?[A-Za-z]", "".join(map(str, spaced))):
             raise refusal("After the logarithm of a number, a spaced factor could be inside it or outside.")
-        items = _with_numbers(spaced)
+        items = with_numbers(spaced)
         self._refuse_spelled_functions(items)
         tokens: list[Token] = []
         index = 0
@@ -133,7 +112,7 @@ class Notation:
         item = items[index]
         if isinstance(item, str):
             if not item[-1].isdecimal() or not item.isascii() or item[0] == "\\":
-                raise _unknown(item)
+                raise unknown(item)
             if head(at(items, index - 1)) in ("^", "_") and not is_group(at(items, index + 1), "^"):
                 raise refusal(
                     f"`{item}` comes right after a script. Put braces around a script of two digits."
@@ -152,7 +131,7 @@ class Notation:
         if item.head == "{":
             return self._invisible(item, at(items, index - 1), at(items, index + 1))
         if item.head not in BRACKETS and item.head != ABSOLUTE:
-            raise _unknown(written([item]))
+            raise unknown(written([item]))
         if item.closer != BRACKETS.get(item.head, ABSOLUTE) or "," in item.items:
             raise unsupported("Intervals, tuples and sets are", 0)
         if item.head in _ENCLOSURES:
@@ -181,7 +160,7 @@ class Notation:
 
     def _invisible(self, group: Group, before: Item, after: Item) -> list[Token]:
         """Braces do not print, so they must not matter: `2{a + b}` prints as 2a + b."""
-        inside = _with_numbers(paired_bars(tight(group.items)))
+        inside = with_numbers(paired_bars(tight(group.items)))
         factors = [item for item in inside if head(item) not in ("^", "_") and item != "'"]
         raised = (head(after) in ("^", "_") or after == "!") and len(factors) > 1
         if raised or (_is_sum(inside) and not (before in ("", "+") and after in ("", "+", "-"))):
@@ -234,7 +213,7 @@ class Notation:
         return name
 
     def _symbol(self, symbol: Symbol, items: Items, start: int, end: int) -> tuple[list[Token], int]:
-        name, after = self._name(symbol), _unbraced(at(items, end))
+        name, after = self._name(symbol), unbraced(at(items, end))
         if symbol.base in RESERVED_FUNCTIONS:
             return self._function(symbol, items, end)
         definition = self.definitions.get(name)
@@ -244,14 +223,15 @@ class Notation:
         is_number = self._is_number(name, bracket)
         if name == "Delta" and name not in self.declared and read_symbol(items, end)[0]:
             raise refusal("`\\Delta` before a symbol could be a factor or part of its name. Declare `Delta`.")
-        kind = _operator_kind(symbol, bracket)
+        kind = operator_kind(symbol, bracket)
         if kind and not (is_number and symbol.accents == () and not symbol.is_word):
-            return self._operator(kind, symbol, items, start, end)
+            quantity, stop = read_operator(kind, symbol, items, start, end, self.glossary)
+            return self._scripts([name_token(quantity)], items, stop)
         is_constant = name in ("pi", "e") and not (bracket and lone_symbol(bracket.items))
         if bracket and not is_number and not is_constant:
             return self._unknown_call(symbol, bracket, items, start, end)
         if symbol.is_word and symbol.base in ("argmin", "argmax", "sup", "inf", "lim", "tr", "d"):
-            raise _unknown(written(items[start:end]))
+            raise unknown(written(items[start:end]))
         if {"bold", "vec", "bb"} & {*symbol.accents} and name not in self.declared and definition is None:
             raise unsupported("Vectors, matrices and sets are", 0)
         return [name_token(name), *self._power(symbol.power)], end
@@ -270,7 +250,7 @@ class Notation:
         return called(name, *map(self.expression, cut(bracket.items, ",")))
 
     def _function(self, symbol: Symbol, items: Items, index: int) -> tuple[list[Token], int]:
-        function, after = symbol.base, _unbraced(at(items, index))
+        function, after = symbol.base, unbraced(at(items, index))
         bracket = after if is_group(after, *CALL_BRACKETS) else None
         if function in ("min", "max") and (symbol.subscripts or not bracket or "," not in bracket.items):
             raise unsupported("Extrema over a set are", 0)
@@ -290,32 +270,6 @@ class Notation:
                 f"In `\\{function}{shown}` the last part could apply to the logarithm or inside it."
             )
         return self._scripts(start + self._call(function, bracket)[1:], items, index + 1)
-
-    def _operator(
-        self, kind: str, symbol: Symbol, items: Items, start: int, end: int
-    ) -> tuple[list[Token], int]:
-        """Read an expectation, probability, variance or indicator."""
-        operator = replace(symbol, base=_OPERATOR_NAMES[kind], accents=()).name
-        operator += f"^{written(symbol.power)}" if symbol.power else ""
-        after = _unbraced(at(items, end))
-        if is_group(after, *CALL_BRACKETS):
-            argument, stop = written(after.items), end + 1
-            if kind == "expectation" and after.head == "(" and not lone_symbol(after.items):
-                # E(X - m)^2 usually means the mean of the square, so the power stays inside.
-                if is_group(at(items, stop), "^"):
-                    argument, stop = written([after, items[stop]]), stop + 1
-                if is_group(at(items, stop), "("):
-                    raise refusal("It is not clear how far an expectation reaches. Write `\\mathbb{E}[...]`.")
-        elif kind == "indicator" and symbol.subscripts:
-            argument, stop = "", end
-        else:
-            stop = next((index for index in range(end, len(items)) if items[index] in ("+", "-")), len(items))
-            factors = [item for item in items[end:stop] if head(item) not in ("^", "_")]
-            if len(factors) != 1 or kind == "indicator":
-                raise Unsupported(f"It is not clear what `{written(items[start:end])}` applies to.", 0)
-            argument = written(items[end:stop])
-        name = self.glossary.quantity(operator, argument, Opaque(written(items[start:stop]), kind))
-        return self._scripts([name_token(name)], items, stop)
 
     def _unknown_call(
         self, symbol: Symbol, bracket: Group, items: Items, start: int, end: int
@@ -341,26 +295,6 @@ class Notation:
         return self._scripts([name_token(quantity)], items, stop)
 
 
-def _operator_kind(symbol: Symbol, bracket: Group | None) -> str | None:
-    is_set_apart = symbol.accents in (("bb",), ("bold",)) or (symbol.is_word and not symbol.accents)
-    if symbol.base == "I" and symbol.accents == ("bb",):
-        return "indicator"
-    if symbol.base == "indicator" and not bracket and not symbol.subscripts:
-        return None
-    if (
-        is_set_apart
-        and (symbol.accents != ("bold",) or bracket)
-        and (symbol.base != "V" or symbol.accents == ("bb",))
-    ):
-        return _OPERATOR_KINDS.get(symbol.base)
-    if bracket and not symbol.accents:
-        if symbol.base == "P" and any(item in symbols.RELATIONS for item in bracket.items):
-            return "probability"
-        if symbol.base == "E" and bracket.head == "[":
-            return "expectation"
-    return None
-
-
 def _subscripted(items: Items, index: int) -> bool:
     return "_" in (
         head(at(items, index + 1)),
@@ -374,47 +308,3 @@ def _is_bracketed_sum(items: Items) -> bool:
 
 def _is_positive_part(script: Item) -> bool:
     return is_group(script, "^", "_") and script.items == ("+",)
-
-
-def _unbraced(item: Item) -> Item:
-    """In `\\log{(x)}` the brackets are the function's."""
-    while is_group(item, "{") and len(inside := tight(item.items)) == 1:
-        item = inside[0]
-    return item
-
-
-def _with_numbers(items: Items) -> list[Item]:
-    """Join digits into numbers, reading `10{,}000`, `10\\,000` and `0{,}5`, and drop the thin spaces."""
-    marks = {THIN: "_", Group("{", (",",)): ";"}
-    text = "".join(
-        item if isinstance(item, str) and item in "0123456789." and item else marks.get(item, " ")
-        for item in items
-    )
-    joined: list[Item] = []
-    position = 0
-    for match in _NUMBER.finditer(text):
-        whole = re.sub(r"[;_](?=\d{3}(?!\d))", "", match[0]) if match[0][0] != "0" else match[0]
-        joined += [*items[position : match.start()], whole.replace(";", ".")]
-        position = match.end()
-    return tight([*joined, *items[position:]])
-
-
-def _unknown(text: str) -> Fault:
-    if text in symbols.BEYOND_SCALARS:
-        return unsupported(symbols.BEYOND_SCALARS[text], 0)
-    if text in symbols.NOT_NUMBERS:
-        return refusal(f"{symbols.NOT_NUMBERS[text]} not supported.")
-    if text.startswith(TEXT + "{"):
-        return refusal(f"The words `{text[6:-1].strip()}` are not understood.")
-    if re.fullmatch(r"\\[A-Za-z@]+\??", text):
-        cause = (
-            "is defined in a way that only TeX can follow" if text.endswith(NOT_FOLLOWED) else "is not known"
-        )
-        return UnknownCommand(text.removesuffix(NOT_FOLLOWED), cause)
-    return refusal(f"`{text}` has no meaning here as a number or an operation.")
-
-
-class UnknownCommand(Fault):
-    def __init__(self, command: str, cause: str) -> None:
-        super().__init__(f"The command `{command}` {cause}.", 0)
-        self.command = command

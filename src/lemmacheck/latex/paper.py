@@ -7,11 +7,11 @@ from pathlib import Path
 from lemmacheck.errors import LemmacheckError, Location
 from lemmacheck.language.document import Display, Skipped, Unreadable
 from lemmacheck.language.tokens import Fault
+from lemmacheck.latex.binding import unbalanced_brace
 from lemmacheck.latex.comments import Context
 from lemmacheck.latex.directives import Directives, Request
 from lemmacheck.latex.displays import Formulae, read_display
 from lemmacheck.latex.expansion import Expander
-from lemmacheck.latex.items import unbalanced_brace
 from lemmacheck.latex.source import PARAGRAPH, Source, Tex, joined
 from lemmacheck.latex.symbols import RELATIONS, SYNONYMS, WITH_COLUMNS, is_display_environment
 
