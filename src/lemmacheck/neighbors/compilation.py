@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numba
 
@@ -12,11 +13,11 @@ from lemmacheck.neighbors.validation import as_integer
 
 # Without Numba's runtime a loop cannot allocate, and pays for no reference counts.
 # Callers hand in the scratch arrays, so the memory in use can be read off the Python side.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_compiled: Any = partial(cast(Any, numba.njit), _nrt=False, error_model="numpy", no_cfunc_wrapper=True)
 
-kernel: Any = numba.njit(cache=True, nogil=True, **_OPTIONS)
-subroutine: Any = numba.njit(no_cpython_wrapper=True, forceinline=False, **_OPTIONS)
-inlined: Any = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+kernel = _compiled(cache=True, nogil=True)  # called from Python
+subroutine = _compiled(no_cpython_wrapper=True, forceinline=False)  # Unstated, this is inherited.
+inlined = _compiled(no_cpython_wrapper=True, forceinline=True)
 
 _LEAVES_PER_CHUNK = 256
 _MOST_CHUNKS = 64

@@ -12,11 +12,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 WIDTH = 32
+
+# Numba supplies the first parameter of an intrinsic, which its type hints do not say.
+intrinsic: Any = extending.intrinsic
 
 
 class Lanes(types.Type):

@@ -151,8 +151,8 @@ def _search(tree: Tree, forest: Forest, resting: int, first: int, stop: int, scr
     for packet in range(first, stop):
         occupied, active = lane_count(occupied_lanes(tree, packet)), 0
         for lane in range(occupied):
-            point = uintp(packet * WIDTH + lane)
-            active |= np.int64(floor[point] < best[uintp(label[point])]) << lane
+            here = uintp(packet * WIDTH + lane)
+            active |= int(floor[here] < best[uintp(label[here])]) << lane
         if not active:
             continue
         lanes = active
@@ -162,8 +162,8 @@ def _search(tree: Tree, forest: Forest, resting: int, first: int, stop: int, scr
             _set_bounds(tree, forest, lane, best[uintp(label[uintp(packet * WIDTH + lane)])], scratch)
         _search_from_leaf(tree, forest, packet, active, scratch)
         for lane in range(occupied):
-            point = uintp(packet * WIDTH + lane)
-            floor[point] = max(floor[point], best[uintp(label[point])])
+            here = uintp(packet * WIDTH + lane)
+            floor[here] = max(floor[here], best[uintp(label[here])])
 
 
 @inlined

@@ -55,19 +55,19 @@ def _merge(
     label, weight, partner = forest.label, forest.weight, forest.partner
     for point in range(len(weight)):  # A root comes first in its component.
         choice[point] = point
-        root = uintp(label[point])
-        if weight[point] < weight[uintp(choice[root])]:
-            choice[root] = point
+        component = uintp(label[point])
+        if weight[point] < weight[uintp(choice[component])]:
+            choice[component] = point
     for root in range(len(weight)):
         choice[root] = choice[root] if label[root] == root and root != resting else -1
     for root in range(len(weight)):
-        point = np.int64(choice[root])
-        if point >= 0 and weight[point] < math.inf:
-            here, there = find_root(label, point), find_root(label, np.int64(partner[point]))
+        end = np.int64(choice[root])
+        if end >= 0 and weight[end] < math.inf:
+            here, there = find_root(label, end), find_root(label, np.int64(partner[end]))
             if here != there:
                 label[max(here, there)] = min(here, there)
                 sizes[min(here, there)] += sizes[max(here, there)]
-                ends[edges, 0], ends[edges, 1], weights[edges] = point, partner[point], weight[point]
+                ends[edges, 0], ends[edges, 1], weights[edges] = end, partner[end], weight[end]
                 edges += 1
     for point in range(len(weight)):  # A parent comes before its children, so one pass finds all roots.
         label[point] = label[uintp(label[point])]

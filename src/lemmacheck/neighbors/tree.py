@@ -67,7 +67,7 @@ def _resolves_its_points(tree: Tree) -> bool:
     leaves = len(tree.blocks)
     sides = tree.high[leaves:] - tree.low[leaves:]
     blurred = np.count_nonzero(np.einsum("ij,ij->i", sides, sides) < (16 * tree.absolute) ** 2)
-    return blurred * WIDTH <= 1000 + 4 * math.sqrt(len(tree.points))
+    return int(blurred) * WIDTH <= 1000 + 4 * math.sqrt(len(tree.points))
 
 
 def _build(points: Array, coordinates: Array, frame: Frame) -> Tree:
