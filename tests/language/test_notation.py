@@ -128,15 +128,14 @@ def test_an_error_gives_the_column_and_the_mend(text, column, mend):
     "text",
     [
         "sum(t, t, 1, T) >= 1 for T >= 1",
-        "a[i] > 0 for a[i] > 1",
+        "a[2] > 0 for a[i] > 1",
         "x = O(x) for x -> 0",
         "x <~ x^2 for x > 1",
         "P(X > 0) <= 1 for X ~ Normal(0, 1)",
     ],
 )
-def test_forms_beyond_scalars_are_refused_by_name(text):
-    with pytest.raises(LemmacheckError, match="not supported"):
-        parse_claim(text)
+def test_forms_beyond_scalars_read_back_as_written(text):
+    assert parse_claim(text).reading == text
 
 
 def test_a_chain_has_one_link_for_each_relation():

@@ -5,17 +5,16 @@ Nothing in a file is trusted. It holds no verdict, and its certificates count on
 
 import json
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 from lemmacheck.checking.results import Link
 from lemmacheck.checking.tasks import Progress
 from lemmacheck.errors import LemmacheckError
-from lemmacheck.kernel.encoding import Rejected, decode, encode
-from lemmacheck.kernel.tree import Comparison, Connective, Formula, Relation, Statement, variable_names
+from lemmacheck.kernel.encoding import Rejected, decode_formula, encode
+from lemmacheck.kernel.tree import Statement, variable_names
 
 FORMAT = "lemmacheck certificate"
 VERSION = 1
-ARITY = {"and": None, "or": None, "not": 1, "implies": 2, "iff": 2}
 
 
 @dataclass(frozen=True)
@@ -81,15 +80,15 @@ def _decode_link(index: int, data: dict[str, Any]) -> Progress:
     if "certificate" in data:
         return Progress(index, Link("", certificate=dict(data["certificate"])))
     tightest = data["tightest"] and {name: str(value) for name, value in data["tightest"].items()}
-    part = data["part"] and (tuple(map(_decode_formula, data["part"][0])), dict(data["part"][1]))
+    part = data["part"] and (tuple(map(decode_formula, data["part"][0])), dict(data["part"][1]))
     return Progress(index, Link("", tried=tuple(map(str, data["tried"])), tightest=tightest), part)
 
 
 def _decode_statement(data: dict[str, Any]) -> Statement:
     variables, integers = tuple(data["variables"]), frozenset(data["integers"])
     conditions, conclusion = (
-        tuple(map(_decode_formula, data["conditions"])),
-        _decode_formula(data["conclusion"]),
+        tuple(map(decode_formula, data["conditions"])),
+        decode_formula(data["conclusion"]),
     )
     used = {name for formula in (*conditions, conclusion) for name in variable_names(formula)}
     # A variable named `x + 1` would make the printed statement say something other than the replayed one.
@@ -98,13 +97,3 @@ def _decode_statement(data: dict[str, Any]) -> Statement:
     if not used | integers <= set(variables):
         raise Rejected("a variable is not declared")
     return Statement(variables, integers, conditions, conclusion)
-
-
-def _decode_formula(data: Any) -> Formula:
-    kind, *parts = data
-    if kind in get_args(Comparison):
-        left, right = map(decode, parts)
-        return Relation(left, kind, right)
-    if ARITY[kind] not in (None, len(parts)):
-        raise Rejected("a formula is malformed")
-    return Connective(kind, tuple(map(_decode_formula, parts)))

@@ -24,6 +24,8 @@ class Link:
     facts, uses_z3, steps: what a proof rests on. The steps are there if an explanation was asked for.
     tried, tightest, proved_if: if it is undecided, the methods tried, the point of least margin, and extra
         conditions under which it was proved.
+    notes: what else was found, such as a hidden constant that works, or the path of a counterexample.
+    experiment: `consistent`, `rejected` or `inconclusive`, if an undecided probability was simulated.
     """
 
     statement: str
@@ -40,11 +42,16 @@ class Link:
     tried: tuple[str, ...] = ()
     tightest: dict[str, str] | None = None
     proved_if: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    experiment: str | None = None
     certificate: dict[str, Any] | None = field(default=None, repr=False, compare=False)
 
     @property
     def findings(self) -> list[str]:
         """What a reader needs beside the verdict, as phrases."""
+        return [*self._verdict_findings(), *self.notes]
+
+    def _verdict_findings(self) -> list[str]:
         place = f" at {show_point(self.witness)}" if self.witness else ""
         match self.verdict:
             case "refuted":
@@ -80,6 +87,7 @@ class Result:
     seconds: the time spent searching and replaying, without a worker's start.
     cached: whether it came from stored certificates, or a stored failure to find any, with no new search.
     stopped: why the search ended early, if it did.
+    suggestion: an extra condition under which it is proved, if `check --suggest` found one.
     """
 
     claim: Claim | Unreadable
@@ -88,6 +96,7 @@ class Result:
     seconds: float = 0.0
     cached: bool = False
     stopped: str | None = None
+    suggestion: str | None = None
 
     @property
     def decisive_link(self) -> Link | None:
@@ -160,6 +169,8 @@ class Result:
             result["error"] = str(self.error)
         if self.stopped:
             result["stopped"] = self.stopped
+        if self.suggestion:
+            result["suggestion"] = self.suggestion
         return result
 
     def __repr__(self) -> str:

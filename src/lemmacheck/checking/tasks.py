@@ -62,7 +62,7 @@ def search_links(
         if attempt.certificate is not None:
             yield from _judge(index, alone, attempt.certificate, explain)
         else:
-            tightest = attempt.tightest and {name: show(value) for name, value in attempt.tightest.items()}
+            tightest = {name: show(value) for name, value in (attempt.tightest or {}).items()}
             link = Link("", tried=tuple(attempt.tried), tightest=tightest or None)
             yield Progress(index, link)
             yield from _judge_part(Progress(index, link, attempt.part), alone)
@@ -99,8 +99,10 @@ def _import_replay(explain: bool) -> None:
 def _judge(index: int, alone: Statement, certificate: dict[str, Any], explain: bool) -> Iterator[Progress]:
     """Yield the verdict first and its trimmings after, so that a slow trimming cannot cost the verdict."""
     from lemmacheck.kernel.encoding import Rejected
+    from lemmacheck.kernel.forms import is_scalar
     from lemmacheck.kernel.replay import replay
     from lemmacheck.language import show
+    from lemmacheck.language.printing import phrase
 
     try:
         judgement = replay(alone, certificate)
@@ -115,12 +117,13 @@ def _judge(index: int, alone: Statement, certificate: dict[str, Any], explain: b
         clashing=tuple(show(alone.conditions[number]) for number in judgement.clashing or ()),
         facts=tuple(sorted(judgement.facts or ())),
         uses_z3=judgement.uses_z3,
+        notes=tuple(phrase(*note) for note in judgement.notes),
         certificate=certificate,
     )
     if link.verdict in ("refuted", "undefined"):
-        link = replace(link, witness={name: show(judgement.witness[name]) for name in alone.variables})
+        link = replace(link, witness={name: show(value) for name, value in judgement.witness.items()})
     yield Progress(index, link)
-    if link.verdict == "refuted" and isinstance(alone.conclusion, Relation):
+    if link.verdict == "refuted" and isinstance(alone.conclusion, Relation) and is_scalar(alone):
         left, right = side_values(alone.conclusion, judgement.witness)
         yield Progress(index, replace(link, left=left, right=right))
     if link.verdict in ("proved", "vacuous") and explain:

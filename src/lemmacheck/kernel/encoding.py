@@ -3,13 +3,27 @@
 import hashlib
 import json
 from fractions import Fraction
-from typing import Any
+from typing import Any, get_args
 
 from flint import fmpq
 
+from lemmacheck.kernel import forms
 from lemmacheck.kernel.balls import rational
 from lemmacheck.kernel.functions import FUNCTIONS
-from lemmacheck.kernel.tree import Call, Connective, Expr, Formula, Number, Relation, Statement, Variable
+from lemmacheck.kernel.tree import (
+    Call,
+    Comparison,
+    Connective,
+    Expr,
+    Formula,
+    Number,
+    Probability,
+    Relation,
+    Statement,
+    Variable,
+)
+
+PARTS = {"and": None, "or": None, "not": 1, "implies": 2, "iff": 2}
 
 
 class Rejected(Exception):
@@ -29,6 +43,8 @@ def encode(node: Expr | Formula) -> Any:
             return [comparison, encode(left), encode(right)]
         case Connective(kind, parts):
             return [kind, *map(encode, parts)]
+        case Probability(event):
+            return ["P", encode(event)]
     raise TypeError(node)
 
 
@@ -44,6 +60,29 @@ def decode(data: Any) -> Expr:
             if len(arguments) == arity or (arity is None and arguments):
                 return Call(function, tuple(map(decode, arguments)))
     raise Rejected("an expression is malformed")
+
+
+def decode_term(data: Any) -> Expr:
+    """Like `decode`, but for the forms beyond scalars too."""
+    match data:
+        case ["P", event]:
+            return Probability(decode_formula(event))
+        case [str(function), *arguments] if function != "var":
+            term = Call(function, tuple(map(decode_term, arguments)))
+            if not forms.well_formed(term):
+                raise Rejected("an expression is malformed")
+            return term
+    return decode(data)
+
+
+def decode_formula(data: Any) -> Formula:
+    kind, *parts = data
+    if kind in get_args(Comparison):
+        left, right = map(decode_term, parts)
+        return Relation(left, kind, right)
+    if PARTS[kind] not in (None, len(parts)):
+        raise Rejected("a formula is malformed")
+    return Connective(kind, tuple(map(decode_formula, parts)))
 
 
 def fingerprint(statement: Statement) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from lemmacheck.kernel import logic, points
+from lemmacheck.kernel import forms, logic, points
 from lemmacheck.kernel.encoding import Rejected, decode, fingerprint
 from lemmacheck.kernel.proofs import Proof, Task, check
 from lemmacheck.kernel.tree import FALSE, Expr, Formula, Relation, Statement, all_of
@@ -21,6 +21,8 @@ class Judgement:
     clashing: tuple[int, ...] = ()
     facts: tuple[str, ...] = ()
     uses_z3: bool = False
+    # What else was established, such as a constant that works: phrases, with trees for their named fields.
+    notes: tuple[tuple[str, dict[str, Any]], ...] = ()
 
 
 def replay(statement: Statement, certificate: Certificate) -> Judgement:
@@ -30,6 +32,10 @@ def replay(statement: Statement, certificate: Certificate) -> Judgement:
             raise Rejected("the certificate has an unknown format")
         if certificate["claim"] != fingerprint(statement):
             raise Rejected("the certificate is for another claim")
+        if not forms.is_scalar(statement):
+            from lemmacheck.kernel.beyond.verdicts import judge
+
+            return judge(statement, certificate)
         return VERDICTS[certificate["verdict"]](statement, certificate)
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise Rejected("the certificate is malformed") from error

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-Comparison = Literal["<", "<=", ">", ">=", "=", "!="]
+# "->" and "~" occur only in conditions. See `kernel.forms` for them, and for what the binders mean.
+Comparison = Literal["<", "<=", ">", ">=", "=", "!=", "->", "~"]
+# The second argument of these calls is a variable that is bound in the first.
+BINDERS = frozenset({"sum", "prod", "maximum", "minimum", "integral", "sup", "inf", "limit", "diff"})
 
 
 class Expr:
@@ -77,6 +80,11 @@ class Call(Expr):
 
     function: str
     arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Probability(Expr):
+    event: Formula
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,6 +164,8 @@ def children(node: Expr | Formula) -> tuple[Expr | Formula, ...]:
             return left, right
         case Connective(_, parts):
             return parts
+        case Probability(event):
+            return (event,)
     return ()
 
 
@@ -167,16 +177,40 @@ def walk(node: Expr | Formula) -> Iterator[Expr | Formula]:
 
 
 def variable_names(node: Expr | Formula) -> tuple[str, ...]:
-    """Return the variables in order of first appearance."""
-    return tuple(dict.fromkeys(part.name for part in walk(node) if isinstance(part, Variable)))
+    """Return the free variables in order of first appearance."""
+    return tuple(dict.fromkeys(_free_names(node)))
+
+
+def _free_names(node: Expr | Formula) -> Iterator[str]:
+    parts = children(node)
+    if isinstance(node, Variable):
+        yield node.name
+    elif isinstance(node, Call) and node.function in BINDERS:
+        yield from (name for name in _free_names(parts[0]) if Variable(name) != parts[1])
+        parts = parts[2:]
+    for part in parts:
+        yield from _free_names(part)
+
+
+def fresh_name(wanted: str, taken: Collection[str]) -> str:
+    options = (wanted, *(f"{wanted}_{number}" for number in range(1, len(taken) + 1)))
+    return next(name for name in options if name not in taken)
 
 
 def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
     match expr:
         case Variable(name):
             return values.get(name, expr)
+        case Call(function, [body, Variable(bound), *ends]) if function in BINDERS:
+            inner = {name: values.get(name, Variable(name)) for name in variable_names(body) if name != bound}
+            # The bound variable is renamed if it would capture one that is put in.
+            new = Variable(fresh_name(bound, {name for value in inner.values() for name in variable_names(value)}))
+            body = substitute(body, {**inner, bound: new})
+            return Call(function, (body, new, *(substitute(end, values) for end in ends)))
         case Call(function, arguments):
             return Call(function, tuple(substitute(argument, values) for argument in arguments))
+        case Probability(event):
+            return Probability(substitute_formula(event, values))
     return expr
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from lemmacheck.kernel.functions import CONSTANTS
+from lemmacheck.language.binding import bound_positions, is_indexed, subscript_positions
 from lemmacheck.language.tokens import COMPARISONS, Fault, Token, split
 from lemmacheck.language.vocabulary import RESERVED_FUNCTIONS
 
@@ -18,6 +19,18 @@ class ConditionList:
 
     typed: list[tuple[Token, str]] = field(default_factory=list)
     formulas: list[list[Token]] = field(default_factory=list)
+    sequences: list[Token] = field(default_factory=list)
+
+    def indices(self) -> set[str]:
+        """Return the names that no condition mentions without using them in a subscript."""
+        indices: set[str] = set()
+        others = {token.text for token, _ in self.typed}
+        for tokens in self.formulas:
+            places, names = subscript_positions(tokens), bare_names(tokens)
+            inside = {token.text for token in names if token.position in places}
+            indices |= inside
+            others |= {token.text for token in names} - inside
+        return indices - others
 
     def names(self) -> list[str]:
         """Return the names that are declared, unless they are definitions, in order of appearance."""
@@ -29,11 +42,15 @@ class ConditionList:
 
 def bare_names(tokens: list[Token]) -> list[Token]:
     """Return the names that are neither constants nor followed by a bracket, as a function is."""
+    bound = bound_positions(tokens)
     return [
         token
-        for token, after in zip(tokens, [*tokens[1:], *tokens[-1:]], strict=True)
+        for index, (token, after) in enumerate(zip(tokens, [*tokens[1:], *tokens[-1:]], strict=True))
         if token.kind == "name"
         and after.kind != "("
+        and not is_indexed(token, after)
+        and index not in bound
+        and tokens[index - 1].kind != "~"
         and token.text not in CONSTANTS
         and token.text not in RESERVED_FUNCTIONS
     ]
@@ -64,9 +81,16 @@ def _is_declaration(tokens: list[Token]) -> bool:
     return len(kinds) == 2 and kinds[0] == "name" and kinds[1] in _TYPES
 
 
-def _range(name: Token, interval: list[Token]) -> list[Token]:
+def _subject_length(tokens: list[Token]) -> int:
+    """How many tokens a leading `x` or `a[i]` takes, or 0."""
+    if [token.kind for token in tokens[:4]] == ["name", "[", "name", "]"] and is_indexed(*tokens[:2]):
+        return 4
+    return int(tokens[0].kind == "name")
+
+
+def _range(subject: list[Token], interval: list[Token]) -> list[Token]:
     """Turn `x in (a, b]` into `a < x <= b`."""
-    ends = split(interval[1:-1], ",")
+    name, ends = subject[0], split(interval[1:-1], ",")
     if (
         len(ends) != 2
         or not all(ends)
@@ -75,10 +99,10 @@ def _range(name: Token, interval: list[Token]) -> list[Token]:
     ):
         raise Fault("After `in` comes an interval, such as `[0, 1]` or `(0, oo)`.", name.position)
     low, high = ends
-    tokens = [name]
+    tokens = [*subject]
     if [token.kind for token in low] != ["-", "oo"]:
         comparison = "<" if interval[0].kind == "(" else "<="
-        tokens = [*low, Token(comparison, comparison, name.position), name]
+        tokens = [*low, Token(comparison, comparison, name.position), *subject]
     if [token.kind for token in high] not in (["oo"], ["+", "oo"]):
         comparison = "<" if interval[-1].kind == ")" else "<="
         tokens += [Token(comparison, comparison, name.position), *high]
@@ -100,30 +124,36 @@ def _pieces(tokens: list[Token], position: int) -> Iterator[list[Token]]:
 def cut_conditions(tokens: list[Token], position: int) -> ConditionList:
     """`position` is that of the word before the conditions."""
     conditions = ConditionList()
-    waiting: list[Token] = []
+    waiting: list[list[Token]] = []
     for piece in _pieces(tokens, position):
-        if len(piece) == 1 and piece[0].kind == "name":
-            waiting.append(piece[0])
+        length = _subject_length(piece)
+        if length == len(piece):
+            waiting.append(piece)
             continue
-        shares = piece[0].kind == "name" and (
-            piece[1].kind in COMPARISONS or piece[1].kind in ("in", *_TYPES)
-        )
+        rest = piece[length:]
+        shares = length and (rest[0].kind in COMPARISONS or rest[0].kind in ("in", "~", *_TYPES))
         if waiting and not shares:
             break
-        for first in [*waiting, piece[0]]:
-            condition = [first, *piece[1:]]
-            if shares and piece[1].kind == "in" and not _is_declaration(condition):
-                condition = _range(first, piece[2:])
-            if len(condition) == 1 and first.kind == "name":
-                conditions.typed.append((first, "real"))
-            elif _is_declaration(condition):
-                conditions.typed.append((first, condition[-1].kind))
-            else:
+        for subject in [*waiting, piece[:length]]:
+            condition, kind = [*subject, *rest], None
+            if shares and _is_declaration([subject[0], *rest]):
+                kind = rest[-1].kind
+            elif shares and rest[0].kind == "in":
+                condition = _range(subject, rest[1:])
+                kind = "real" if condition == subject else None
+            if kind is None:
                 conditions.formulas.append(condition)
+            elif len(subject) == 1:
+                conditions.typed.append((subject[0], kind))
+            elif kind == "integer":
+                floor, end, equals = (Token(sign, sign, subject[0].position) for sign in "⌊⌋=")
+                conditions.formulas.append([floor, *subject, end, equals, *subject])
+            else:
+                conditions.sequences.append(subject[0])
         waiting = []
     if waiting:
-        name = waiting[-1].text
+        name = "".join(token.text for token in waiting[-1])
         message = f"`{name}` alone is not a condition. Write `{name} real`, `{name} integer` or `{name} > 0`."
-        raise Fault(message, waiting[-1].position)
+        raise Fault(message, waiting[-1][0].position)
     _refuse_shared_range(conditions.formulas)
     return conditions

@@ -1,15 +1,8 @@
 """Stepping through tokens, and saying what is wrong with one that does not fit."""
 
 from lemmacheck.language.limits import MAX_NESTING
-from lemmacheck.language.tokens import BRACKETS, CLOSERS, Fault, Token, unsupported
+from lemmacheck.language.tokens import BRACKETS, CLOSERS, Fault, Token
 
-_BEYOND_SCALARS = {
-    "->": "Limits (`x -> 0`) are",
-    "<~": "Hidden constants are",
-    ">~": "Hidden constants are",
-    "~": "Random variables are",
-    "oo": "Infinity is",
-}
 _DECLARATION = "A declaration stands alone among the conditions, as in `for n integer, n >= 1`."
 _MENDS = {
     ",": "Conditions come after `for`. Join statements with `and`, and write decimals with a point.",
@@ -17,6 +10,9 @@ _MENDS = {
     ":=": "A definition has a line of its own and no label, as in `f(x) := x^2`.",
     "!": "Write `(n!)!` for a repeated factorial, and `!=` for unequal.",
     "in": "A range is a condition, as in `for x in [0, 1]`.",
+    "->": "A limit is a condition of its own, as in `for x -> 0`.",
+    "~": "A distribution is a condition of its own, as in `for X ~ Normal(0, 1)`.",
+    "oo": "Infinity is only an end of a range, as in `sum(1/2^k, k, 1, oo)` or `n -> oo`.",
     "real": _DECLARATION,
     "integer": _DECLARATION,
 }
@@ -77,8 +73,6 @@ class Cursor:
 
     def unexpected(self, wanted: str) -> Fault:
         token = self.next
-        if token.kind in _BEYOND_SCALARS:
-            return unsupported(_BEYOND_SCALARS[token.kind], token.position)
         if token.kind == "end":
             return Fault(f"Expected {wanted} after `{self.previous.text}`.", token.position)
         mend = _MENDS.get(token.kind, "")

@@ -26,9 +26,8 @@ from lemmacheck.language.document import Definition
 from lemmacheck.language.limits import MAX_DECIMAL_EXPONENT
 from lemmacheck.language.printing import show
 from lemmacheck.language.shorthand import Shorthand
-from lemmacheck.language.tokens import BRACKETS, COMPARISONS, Fault, Token, unsupported
+from lemmacheck.language.tokens import BRACKETS, COMPARISONS, Fault, Token
 from lemmacheck.language.vocabulary import (
-    BEYOND_SCALARS,
     DERIVED,
     FUNCTION_NAMES,
     RESERVED_FUNCTIONS,
@@ -143,14 +142,17 @@ class Parser(Cursor):
                 return Connective("not", (self._as_formula(self._chain()),))
         node = self._sum()
         links: list[Formula] = []
-        while self.next.kind in COMPARISONS:
-            left = self._as_expression(node)
-            comparison = cast(Comparison, self.take().kind)
-            node = self._expression()
-            links.append(Relation(left, comparison, node))
+        while self.next.kind in COMPARISONS or self.next.kind in ("<~", ">~"):
+            link, node = self._link(self._as_expression(node))
+            links.append(link)
         if not links:
             return node
         return links[0] if len(links) == 1 else Connective("and", tuple(links))
+
+    def _link(self, left: Expr) -> tuple[Relation, Expr]:
+        """Read a comparison and its right side, from which a chain goes on."""
+        comparison, right = cast(Comparison, self.take().kind), self._expression()
+        return Relation(left, comparison, right), right
 
     def _sum(self) -> Node:
         node = self._product()
@@ -236,8 +238,6 @@ class Parser(Cursor):
 
     def _name(self, token: Token) -> Expr:
         name, called = token.text, self.next.kind == "("
-        if self.next.kind == "[" and not self.next.gap and name not in RESERVED_FUNCTIONS:
-            raise unsupported("Sequences such as `a[i]` are", token.position)
         definition = None if name in self.variables else self.definitions.get(name)
         if isinstance(definition, Fault):
             raise Fault(definition.message, token.position)
@@ -264,8 +264,6 @@ class Parser(Cursor):
 
     def _unknown_function(self, token: Token) -> Fault:
         name = token.text
-        if name in BEYOND_SCALARS:
-            return unsupported(BEYOND_SCALARS[name], token.position)
         known = {*FUNCTION_NAMES, *self.definitions}
         factors = as_product(name, {*known, *self.variables})
         hint = f" Did you mean `{'*'.join(factors)}`?" if factors else suggestion(name, known)

@@ -1,16 +1,19 @@
 """Trees in the plain notation."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
+from typing import Any
 
+from lemmacheck.kernel import forms
 from lemmacheck.kernel.tree import (
     Call,
     Connective,
     Expr,
     Formula,
     Number,
+    Probability,
     Relation,
     Statement,
     Variable,
@@ -53,6 +56,7 @@ def _is_chain(formula: Connective) -> bool:
     return (
         formula.kind == "and"
         and len(relations) == len(formula.parts)
+        and not (relations[1:] and any(map(forms.hides_constant, relations)))
         and all(first.right == second.left for first, second in pairwise(relations))
     )
 
@@ -73,6 +77,12 @@ class Printer:
             f"{self.name(name)}{self.word('integer' if name in statement.integers else 'real')}".rstrip()
             for name in statement.variables
             if name in statement.integers or name not in mentioned or name in ("pi", "e")
+        ]
+        ranged = {name for condition in statement.conditions for name in forms.sequence_names(condition)}
+        conditions += [
+            self.element(name, Variable("i")) + self.word("real").rstrip()
+            for name in forms.sequence_names(statement.conclusion)
+            if name not in ranged
         ]
         conditions += map(self.text, statement.conditions)
         conclusion = self.text(statement.conclusion)
@@ -102,6 +112,14 @@ class Printer:
                 return self._node(call("acos", -1))
             case Call("e", ()) if "e" in self.variables:
                 return self._node(call("exp", 1))
+            case Call(function, (index,)) if name := forms.sequence_of(node):
+                return self.element(name, index), ATOM
+            case Call() if name := forms.index_name(node):
+                return self.name(name), ATOM
+            case Call("diff", (body, variable, point)) if point == variable:
+                return self.function("diff", (body, variable))
+            case Probability(event):
+                return self.probability(event), ATOM
             case Call(function, arguments):
                 return self.function(function, arguments) if arguments else (self.name(function), ATOM)
             case Relation():
@@ -121,6 +139,11 @@ class Printer:
         return "".join(pieces)
 
     def _chain(self, relations: tuple[Relation, ...]) -> str:
+        match relations:
+            case [Relation(Call("multiple", (left, *free)), ">=", right)]:
+                return f"{self.text(left)} {self.hiding('>~', free)} {self.text(right)}"
+            case [Relation(left, "<=", Call("multiple", (right, *free)))]:
+                return f"{self.text(left)} {self.hiding('<~', free)} {self.text(right)}"
         steps = (f" {self.comparison(link.comparison)} {self.text(link.right)}" for link in relations)
         return self.text(relations[0].left) + "".join(steps)
 
@@ -146,6 +169,15 @@ class Printer:
 
     def comparison(self, comparison: str) -> str:
         return comparison
+
+    def hiding(self, comparison: str, free: list[Expr]) -> str:
+        return comparison + (f"[{', '.join(map(self.text, free))}]" if free else "")
+
+    def element(self, name: str, index: Expr) -> str:
+        return f"{name}[{self.text(index)}]"
+
+    def probability(self, event: Formula) -> str:
+        return f"P({self.text(event)})"
 
     def product(self, factors: tuple[Expr, ...]) -> Printed:
         rest = (self.text(factor, POWER) for factor in factors[1:])
@@ -176,3 +208,16 @@ def show(node: Expr | Formula | Statement) -> str:
     '(x + 1)^(1/2)'
     """
     return printed(node, Printer)
+
+
+def phrase(template: str, fields: Mapping[str, Any]) -> str:
+    """Fill in a template, showing trees in the plain notation."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, Expr | Formula):
+            return show(value)
+        if isinstance(value, tuple | list):
+            return ", ".join(map(text, value))
+        return show(value.body) if isinstance(value, forms.Template) else str(value)
+
+    return template.format_map({key: text(value) for key, value in fields.items()})

@@ -6,8 +6,10 @@ from itertools import pairwise
 from lemmacheck.errors import Location
 from lemmacheck.kernel.functions import CONSTANTS
 from lemmacheck.kernel.tree import Expr, Formula, Statement, conjuncts, variable_names
+from lemmacheck.language.binding import sequence_names
 from lemmacheck.language.conditions import bare_names, cut_conditions
 from lemmacheck.language.document import Claim, Definition
+from lemmacheck.language.forms import FormParser, refuse_misplaced
 from lemmacheck.language.grammar import Parser
 from lemmacheck.language.printing import Printer
 from lemmacheck.language.shorthand import Expansion
@@ -29,6 +31,7 @@ class Scope:
     conditions: tuple[Formula, ...] = ()
     mentioned: frozenset[str] = frozenset()  # by a relation, as opposed to a declaration
     broken: str | None = None
+    sequences: frozenset[str] = frozenset()
 
     def assuming(self, tokens: list[Token], position: int) -> "Scope":
         """Add a list of conditions. `position` is that of the word before it."""
@@ -37,13 +40,19 @@ class Scope:
             if token.text in self.definitions or token.text in RESERVED_FUNCTIONS:
                 what = "defined with `:=`" if token.text in self.definitions else "a function"
                 raise Fault(f"`{token.text}` is {what}. Give the variable another name.", token.position)
-        variables = self.variables | {name: None for name in listed.names() if name not in self.definitions}
-        parsers = [Parser(formula, variables, self.definitions) for formula in listed.formulas]
+        indices = listed.indices() - {*self.variables, *self.definitions}
+        declared = (name for name in listed.names() if name not in self.definitions and name not in indices)
+        variables = self.variables | dict.fromkeys(declared)
+        sequences = self.sequences | {token.text for token in listed.sequences} | sequence_names(tokens)
+        parsers = [
+            FormParser(part, variables, self.definitions, sequences, indices) for part in listed.formulas
+        ]
         return replace(
             self,
             variables=variables,
             integers=self.integers | {token.text for token, kind in listed.typed if kind == "integer"},
-            conditions=self.conditions + tuple(parser.whole_formula() for parser in parsers),
+            conditions=self.conditions + tuple(parser.whole_condition() for parser in parsers),
+            sequences=sequences,
             mentioned=self.mentioned.union(*(parser.mentioned for parser in parsers)),
         )
 
@@ -65,7 +74,9 @@ class Scope:
                 raise Fault(f"`{name}` cannot be defined through itself. Use another name.", token.position)
             if token.kind == "for":
                 raise Fault("A definition has no `for`. Use `assume`, or the claims' own.", token.position)
-        parser = Parser(bodies[0], {*self.variables, *parameters}, self.definitions)
+        parser = FormParser(
+            bodies[0], {*self.variables, *parameters}, self.definitions, sequence_names(tokens)
+        )
         body = parser.whole_expression()
         for other, position in parser.used.items():
             for shared in (free for free in self._free_names(other) if free in parameters):
@@ -77,7 +88,7 @@ class Scope:
         return Definition(name, parameters, Expansion(head[0].position).expression(body), location)
 
     def expression(self, tokens: list[Token]) -> Expr:
-        parser = Parser(tokens, self.variables, self.definitions)
+        parser = FormParser(tokens, self.variables, self.definitions, self.sequences)
         expansion = Expansion(tokens[0].position)
         expr = expansion.expression(parser.whole_expression())
         self._require_declared(parser, expansion)
@@ -91,7 +102,7 @@ class Scope:
         if cut == 0:
             raise Fault("The statement comes before `for`, as in `x^2 >= 0 for x real`.", tokens[0].position)
         scope = self.assuming(tokens[cut + 1 :], tokens[cut].position) if tokens[cut:] else self
-        parser = Parser(tokens[:cut], scope.variables, scope.definitions)
+        parser = FormParser(tokens[:cut], scope.variables, scope.definitions, scope.sequences)
         conclusion = parser.whole_formula()
         expansion = Expansion(tokens[0].position)
         expanded = expansion.formula(conclusion)
@@ -99,6 +110,7 @@ class Scope:
         conditions = tuple(map(expansion.formula, scope.conditions))
         scope._require_declared(parser, expansion)
         statement = Statement(tuple(scope.variables), scope.integers, conditions, expanded)
+        refuse_misplaced(statement, scope.sequences, tokens[0].position)
         printer = Printer(scope.variables)
         written = replace(statement, conditions=scope.conditions, conclusion=conclusion)
         links = tuple(map(printer.text, conjuncts(conclusion)))

@@ -3,13 +3,13 @@
 import re
 
 from lemmacheck.kernel.tree import Expr, Formula, Statement
-from lemmacheck.language.printing import ATOM, POWER, PRODUCT, Printed, Printer, printed
+from lemmacheck.language.printing import ATOM, POWER, PRODUCT, SUM, Printed, Printer, printed
 from lemmacheck.language.tokens import GREEK_NAMES
 
 # TeX has no command for a Greek letter that looks like a Latin one.
 _LIKE_LATIN = "Alpha Beta Epsilon Zeta Eta Iota Kappa Mu Nu Omicron Rho Tau Chi omicron"
 GREEK_COMMANDS = GREEK_NAMES - set(_LIKE_LATIN.split())
-_COMPARISONS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_COMPARISONS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "->": r"\to", "~": r"\sim"}
 _FUNCTIONS = {
     **{
         name: "\\" + name
@@ -21,6 +21,20 @@ _FUNCTIONS = {
     "Phi": r"\Phi",
     "W0": "W_0",
     "Wm1": "W_{-1}",
+    "E": r"\mathbb{E}",
+    "O": "O",
+    "o": "o",
+    **{name: "\\" + name for name in ("Theta", "Omega", "omega")},
+}
+_BINDERS = {
+    "sum": r"\sum_{{{1} = {2}}}^{{{3}}} {0}",
+    "prod": r"\prod_{{{1} = {2}}}^{{{3}}} {0}",
+    "maximum": r"\max_{{{2} \le {1} \le {3}}} {0}",
+    "minimum": r"\min_{{{2} \le {1} \le {3}}} {0}",
+    "sup": r"\sup_{{{2} \le {1} \le {3}}} {0}",
+    "inf": r"\inf_{{{2} \le {1} \le {3}}} {0}",
+    "integral": r"\int_{{{2}}}^{{{3}}} {0} \, d{1}",
+    "limit": r"\lim_{{{1} \to {2}}} {0}",
 }
 _ENCLOSURES = {
     "sqrt": (r"\sqrt{", "}"),
@@ -37,6 +51,8 @@ class LatexPrinter(Printer):
     def name(self, name: str) -> str:
         if decimal := re.fullmatch(r"([\d.]+)[eE]([-+]?\d+)", name):
             return self.bracket(rf"{decimal[1]} \cdot 10^{{{decimal[2]}}}")
+        if name == "oo":
+            return r"\infty"
         if not name.isidentifier():
             return name
         base, *subscripts = map(self._symbol, name.split("_"))
@@ -52,6 +68,17 @@ class LatexPrinter(Printer):
 
     def comparison(self, comparison: str) -> str:
         return _COMPARISONS.get(comparison, comparison)
+
+    def hiding(self, comparison: str, free: list[Expr]) -> str:
+        sign = r"\lesssim" if comparison == "<~" else r"\gtrsim"
+        return sign + (f"_{{{', '.join(map(self.text, free))}}}" if free else "")
+
+    def element(self, name: str, index: Expr) -> str:
+        base = self.name(name)
+        return f"{{{base}}}_{{{self.text(index)}}}" if "_" in base else f"{base}_{{{self.text(index)}}}"
+
+    def probability(self, event: Formula) -> str:
+        return r"\Pr" + self.bracket(self.text(event))
 
     def product(self, factors: tuple[Expr, ...]) -> Printed:
         pieces = [self.text(factors[0], PRODUCT)]
@@ -72,6 +99,8 @@ class LatexPrinter(Printer):
         if function == "factorial":
             return self.text(arguments[0], ATOM) + "!", POWER
         texts = [self.text(argument) for argument in arguments]
+        if function in _BINDERS:
+            return _BINDERS[function].format(self.text(arguments[0], PRODUCT), *texts[1:]), SUM
         if function in _ENCLOSURES:
             return texts[0].join(_ENCLOSURES[function]), ATOM
         if function == "binomial":

@@ -24,17 +24,6 @@ FUNCTION_NAMES = {name: name for name in (*NAMED, *DERIVED)} | {
 LETTER_FUNCTIONS = frozenset({"gamma", "Gamma", "Phi", "W0", "Wm1"})
 RESERVED_FUNCTIONS = frozenset(FUNCTION_NAMES) - LETTER_FUNCTIONS
 
-BEYOND_SCALARS = {
-    name: what
-    for what, names in {
-        "Sums and products over an index are": "sum prod maximum minimum",
-        "Integrals are": "integral",
-        "Extrema, limits and derivatives are": "sup inf limit diff",
-        "Asymptotic notation is": "O o omega Omega Theta",
-        "Probabilities and expectations are": "P E Var",
-    }.items()
-    for name in names.split()
-}
 _LONGEST_PRODUCT = 40
 
 

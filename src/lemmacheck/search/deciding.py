@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lemmacheck.kernel import replay
+from lemmacheck.kernel import forms, replay
 from lemmacheck.kernel.encoding import Rejected, encode, fingerprint
 from lemmacheck.kernel.proofs import Proof, Task
 from lemmacheck.kernel.replay import Certificate
@@ -39,6 +39,8 @@ class Attempt:
     tried: tuple[str, ...] = ()
     tightest: dict[str, Expr] | None = None
     part: tuple[tuple[Formula, ...], Certificate] | None = None
+    # For a probability that stays undecided: the outcome of a simulation, and its description.
+    experiment: tuple[str, str] | None = None
 
 
 def _certificate(statement: Statement, verdict: str, **evidence: Any) -> Certificate:
@@ -134,6 +136,11 @@ def _proofs(prover: Prover, goals: Any, statement: Statement, until: float) -> l
 
 def decide(statement: Statement, *, seconds: float) -> Iterator[tuple[int, Attempt]]:
     """Yield attempts at the links of a statement. A later one for a link replaces an earlier one."""
+    if not forms.is_scalar(statement):
+        from lemmacheck.search.beyond.deciding import decide_beyond
+
+        yield from decide_beyond(statement, seconds)
+        return
     deadline = time.monotonic() + seconds
     stop, prover = deadline - PART_SHARE * seconds, Prover()
     links = {}
@@ -176,6 +183,10 @@ def _turns(stop: float) -> Iterator[Any]:
 
 def refute(statement: Statement, *, seconds: float) -> Certificate | None:
     """Look only for a point at which the whole conclusion is false or undefined."""
+    if not forms.is_scalar(statement):
+        from lemmacheck.search.beyond.deciding import refute_beyond
+
+        return refute_beyond(statement, seconds)
     until = time.monotonic() + seconds
     refuter = Refuter(statement)
     finding = refuter.glance(until) or refuter.hunt(until)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from lemmacheck.kernel import replay, signs
+from lemmacheck.kernel import forms, replay, signs
 from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.motion import Anchor
 from lemmacheck.kernel.proofs import Proof, Task, arguments_of, subgoals
@@ -17,6 +17,10 @@ SILENT = frozenset({"each", "pick", "otherwise", "forget", "drop"})
 
 def explain(statement: Statement, certificate: replay.Certificate) -> list[str]:
     """The steps of a certificate that has been replayed. A witness has none."""
+    if not forms.is_scalar(statement):
+        from lemmacheck.search.beyond.explain import explain_beyond
+
+        return explain_beyond(statement, certificate)
     if "proofs" not in certificate:
         return []
     if certificate["verdict"] == "vacuous":

@@ -1,0 +1,40 @@
+"""Verdicts on statements beyond scalars."""
+
+from dataclasses import replace
+
+from lemmacheck.kernel import beyond
+from lemmacheck.kernel.beyond.steps import replayed, require_meaning, scalar_goals
+from lemmacheck.kernel.proofs import check
+from lemmacheck.kernel.replay import Certificate, Judgement
+from lemmacheck.kernel.tree import Statement
+
+beyond.load()
+
+# What a certificate must show for each verdict. An example shows that a proved claim is not vacuous.
+PARTS = {
+    "proved": ("example", "proof"),
+    "refuted": ("refuted",),
+    "undefined": ("undefined",),
+    "vacuous": ("vacuous",),
+}
+
+
+def judge(statement: Statement, certificate: Certificate) -> Judgement:
+    require_meaning(statement)
+    judgement, facts = Judgement(certificate["verdict"]), set()
+    for part in PARTS[judgement.verdict]:
+        for _, goal, step, applied in replayed(statement, certificate[part], part):
+            if applied is None:
+                steps = [inner for _, inner in check(scalar_goals(goal), step["proofs"])]
+                facts |= {instance[0] for inner in steps for instance in inner.get("facts", ())}
+                if any(inner["rule"] == "polynomial" for inner in steps):
+                    judgement = replace(judgement, uses_z3=True)
+                continue
+            if applied.rule.note and part != "example":
+                judgement = replace(
+                    judgement, notes=(*judgement.notes, (applied.rule.note, applied.arguments))
+                )
+            if step is certificate[part] and part in ("refuted", "undefined"):
+                judgement = replace(judgement, witness=applied.evidence.witness, term=applied.evidence.term)
+    clashing = tuple(range(len(statement.conditions))) if judgement.verdict == "vacuous" else ()
+    return replace(judgement, facts=tuple(sorted(facts)), clashing=clashing)

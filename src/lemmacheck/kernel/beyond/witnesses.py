@@ -1,0 +1,146 @@
+"""One point as evidence: that the conditions can be met, or that the claim is false or has no value there."""
+
+from dataclasses import replace
+from typing import cast
+
+from lemmacheck.kernel import forms, logic, points
+from lemmacheck.kernel.beyond.laws import distribution
+from lemmacheck.kernel.beyond.statements import (
+    Tree,
+    claiming,
+    declaring,
+    fresh,
+    is_limit,
+    require,
+    scalar_part,
+    transformed,
+)
+from lemmacheck.kernel.beyond.steps import Evidence, rule
+from lemmacheck.kernel.beyond.structure import at_indices
+from lemmacheck.kernel.forms import Node, Template
+from lemmacheck.kernel.tree import (
+    TRUE,
+    Call,
+    Expr,
+    Formula,
+    Number,
+    Relation,
+    Statement,
+    Variable,
+    call,
+    substitute,
+    substitute_formula,
+    variable_names,
+    walk,
+)
+
+# A sequence is given by its first terms, and a formula for all the later ones.
+Heads = dict[str, list[Expr]]
+Tails = dict[str, Template]
+
+
+class Instance:
+    """A statement at a point. Its random variables stay as they are."""
+
+    def __init__(self, statement: Statement, point: dict[str, Expr], heads: Heads, tails: Tails) -> None:
+        self.statement, self.point, self.heads, self.tails = statement, point, heads, tails
+        laws = forms.laws(statement)
+        parts = (*statement.conditions, statement.conclusion)
+        sequences = {name for part in parts for name in forms.sequence_names(part) if f"{name}[]" not in laws}
+        require(set(tails) == set(heads) == sequences, "a sequence has no terms")
+        require(all(forms.is_scalar(tail.body) and not variable_names(tail(1)) for tail in tails.values()))
+        values = [*point.values(), *(term for head in heads.values() for term in head)]
+        require(
+            all(forms.is_scalar(value) and not variable_names(value) for value in values),
+            "a value is not a number",
+        )
+        fixed = tuple(name for name in statement.variables if name not in laws)
+        require(
+            points.meets_conditions(replace(scalar_part(statement), variables=fixed), point),
+            "the point is outside",
+        )
+        random = tuple(name for name in statement.variables if name in laws)
+        self.bare = Statement(random, frozenset(), tuple(map(self.put, laws.values())), TRUE)
+
+    def put(self, node: Tree) -> Tree:
+        def term(node: Node) -> Node:
+            name = forms.sequence_of(node)
+            return (
+                self._term(name, node.arguments[0])
+                if name in self.tails and isinstance(node, Call) and name
+                else node
+            )
+
+        node = transformed(node, term)
+        return cast(
+            Tree,
+            substitute(node, self.point)
+            if isinstance(node, Expr)
+            else substitute_formula(cast(Formula, node), self.point),
+        )
+
+    def _term(self, name: str, index: Expr) -> Expr:
+        """At a whole index from 1 on, each weight is 1 on its own part of the sequence and 0 elsewhere.
+
+        The last part is 0 there, and has no value at any other index.
+        """
+        head, tail = self.heads[name], self.tails[name]
+        parts = [
+            value * call("max", 0, 1 - call("abs", index - place)) for place, value in enumerate(head, 1)
+        ]
+        later = tail(call("max", index, len(head) + 1))
+        parts.append(later * call("min", 1, call("max", 0, index - len(head))) if head else later)
+        return call("add", *parts, 0 * call("sqrt", call("min", index - 1, call("floor", index) - index)))
+
+    def premises(self) -> list[Statement]:
+        """That the point meets the conditions beyond scalars, limits aside."""
+        index = fresh(self.statement, "k")
+        terms = [term for head in self.heads.values() for term in head]
+        found = [
+            claiming(self.bare, Relation(term, "=", term)) for term in terms if not isinstance(term, Number)
+        ]
+        for name, tail in self.tails.items():
+            counting = declaring(self.bare, index, integer=True)
+            found.append(
+                claiming(counting, Relation(tail(index), "=", tail(index)), index > len(self.heads[name]))
+            )
+        for condition in self.statement.conditions:
+            if isinstance(condition, Relation) and condition.comparison == "~":
+                law = distribution(condition.right)
+                found.append(self._everywhere(law.holds(law.law.valid)))
+            elif not forms.is_scalar(condition) and not is_limit(condition):
+                found.append(self._everywhere(condition))
+        return found
+
+    def _everywhere(self, condition: Formula) -> Statement:
+        goal, indices = self.bare, {}
+        for name in dict.fromkeys(filter(None, map(forms.index_name, walk(condition)))):
+            indices[name] = index = fresh(goal, name, condition, *map(Variable, self.point))
+            goal = declaring(goal, index, integer=True)
+        needs, instance = at_indices(condition, dict(indices))
+        return claiming(goal, self.put(instance), *map(self.put, needs))
+
+    @property
+    def witness(self) -> dict[str, Expr]:
+        found = {name: self.point[name] for name in self.statement.variables if name in self.point}
+        for name, head in sorted(self.heads.items()):
+            found |= {f"{name}[{place}]": term for place, term in enumerate(head, 1)}
+            variable = self.tails[name].variable
+            found[f"{name}[{variable}], {variable} > {len(head)}" if head else f"{name}[{variable}]"] = (
+                self.tails[name].body
+            )
+        return found
+
+
+@rule("", shows="example", asymptotic=True)
+def point_inside(statement: Statement, *, point: dict[str, Expr], heads: Heads, tails: Tails) -> Evidence:
+    require(not any(map(is_limit, statement.conditions)), "a limit needs a path")
+    return Evidence(Instance(statement, point, heads, tails).premises())
+
+
+@rule("put in the values", shows="refuted")
+def counterexample(statement: Statement, *, point: dict[str, Expr], heads: Heads, tails: Tails) -> Evidence:
+    """The negation is defined and true at the point."""
+    instance = Instance(statement, point, heads, tails)
+    negation = instance.put(logic.positive_form(statement.conclusion, negate=True))
+    return Evidence([claiming(instance.bare, negation), *instance.premises()], instance.witness)

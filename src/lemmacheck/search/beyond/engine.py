@@ -1,0 +1,208 @@
+"""Backtracking over tactics, in rounds that give each scalar goal longer. Proofs are remembered between rounds."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from lemmacheck.kernel import beyond, forms
+from lemmacheck.kernel.beyond import steps
+from lemmacheck.kernel.beyond.statements import is_asymptotic
+from lemmacheck.kernel.encoding import Rejected
+from lemmacheck.kernel.proofs import Proof
+from lemmacheck.kernel.tree import Expr, Formula, Statement
+from lemmacheck.search.prover import OutOfTime, Prover
+
+beyond.load()
+
+DEEPEST = 24
+Function = TypeVar("Function", bound=Callable[..., Any])
+Method = Callable[[Statement], Proof]
+
+
+class Stuck(Rejected):
+    """This way of proving the goal failed, at least in this round."""
+
+
+class TimeUp(Exception):
+    """The round is over."""
+
+
+# What a tactic may raise, at no cost but its own failure.
+FAILURES = (Rejected, ArithmeticError, RecursionError, NotImplementedError)
+
+
+class Known(NamedTuple):
+    """A formula about a term, and a way to prove it. `term = value` is used to rewrite; any other is a lemma."""
+
+    formula: Formula
+    method: Method
+
+
+@dataclass(frozen=True)
+class Tactic:
+    order: float
+    function: Callable[..., Any]
+    phrase: str
+    asymptotic: bool
+
+
+TACTICS: dict[str, list[Tactic]] = {}
+
+
+def tactic(
+    order: float, phrase: str = "", *, shows: str = "proof", asymptotic: bool = False
+) -> Callable[[Function], Function]:
+    """Register `function(goal, search)`, which returns a step, or None if it does not apply. Low orders go first.
+
+    `shows` is as for a kernel rule, or else "value" or "bound" for a generator `function(goal, term, search)`
+    of what is `Known` about a term. `phrase` is reported among the things tried.
+    """
+
+    def register(function: Function) -> Function:
+        listed = TACTICS.setdefault(shows, [])
+        listed.append(Tactic(order, function, phrase, asymptotic))
+        listed.sort(key=lambda entry: (entry.order, entry.function.__name__))
+        return function
+
+    return register
+
+
+class Search:
+    """patience: the seconds that one scalar goal gets in this round. memory: for tactics to keep what they like."""
+
+    def __init__(self) -> None:
+        self.prover = Prover()
+        self.round, self.patience, self.until = 0, 0.1, 0.0
+        self.tried: dict[str, None] = {}
+        self.memory: dict[Any, Any] = {}
+        self._proofs: dict[Statement, Proof] = {}
+        self._failed: set[Statement] = set()
+        self._hopeless: set[Statement] = set()
+        self._depth = 0
+        self._phrase = ""
+
+    def start_round(self, number: int, patience: float, until: float) -> None:
+        self.round, self.patience, self.until = number, patience, until
+        self._failed.clear()
+
+    def check_time(self) -> None:
+        if time.monotonic() > self.until:
+            raise TimeUp
+
+    @contextmanager
+    def limited(self, seconds: float) -> Iterator[None]:
+        """Give a block at most this long, after which it is `Stuck`."""
+        outer, self.until = self.until, min(self.until, time.monotonic() + seconds)
+        try:
+            yield
+        except TimeUp:
+            if time.monotonic() > outer:
+                raise
+            raise Stuck("out of time") from None
+        finally:
+            self.until = outer
+
+    def scalar(self, goal: Statement) -> Proof:
+        """Prove a scalar conclusion from the scalar conditions."""
+        if goal not in self._proofs:
+            if goal in self._hopeless or goal in self._failed:
+                raise Stuck("a scalar goal was not proved")
+            self.check_time()
+            try:
+                proofs = self.prover.prove(
+                    steps.scalar_goals(goal), min(self.until, time.monotonic() + self.patience)
+                )
+            except OutOfTime:
+                self._failed.add(goal)
+                raise Stuck("a scalar goal took too long") from None
+            if proofs is None:
+                self._hopeless.add(goal)
+                raise Stuck("a scalar goal was not proved")
+            self._proofs[goal] = {"rule": "scalar", "proofs": proofs}
+        return self._proofs[goal]
+
+    def prove(self, goal: Statement) -> Proof:
+        """Prove a goal by any tactic, or raise `Stuck`."""
+        if forms.is_scalar(goal):
+            return self.scalar(goal)
+        if goal in self._proofs:
+            return self._proofs[goal]
+        key = (goal, "failed")
+        if self.memory.get(key) == self.round or self._depth > DEEPEST:
+            raise Stuck("a goal was not proved")
+        self.memory[key] = self.round
+        self._depth += 1
+        try:
+            self._proofs[goal] = self.show(goal, "proof")
+        except TimeUp:
+            del self.memory[key]
+            raise
+        finally:
+            self._depth -= 1
+        return self._proofs[goal]
+
+    def holds(self, goal: Statement) -> bool:
+        return self.attempt(self.prove, goal) is not None
+
+    def attempt(
+        self, function: Callable[..., Proof | None], *arguments: Any, **keywords: Any
+    ) -> Proof | None:
+        """Call a function that makes a proof, and return None if it fails."""
+        self.check_time()
+        try:
+            return function(*arguments, **keywords)
+        except FAILURES:
+            return None
+
+    def show(self, goal: Statement, what: str) -> Proof:
+        asymptotic = is_asymptotic(goal)
+        for entry in TACTICS.get(what, ()):
+            if entry.asymptotic or not asymptotic:
+                outer, self._phrase = self._phrase, entry.phrase
+                try:
+                    if proof := self.attempt(entry.function, goal, self):
+                        return proof
+                finally:
+                    self._phrase = outer
+        raise Stuck("no tactic succeeded")
+
+    def known(self, goal: Statement, term: Expr, what: str) -> Iterator[Known]:
+        """What the "value" or "bound" tactics propose about a term. The goal's conclusion is only a hint."""
+        for entry in TACTICS.get(what, ()):
+            try:
+                for known in entry.function(goal, term, self) or ():
+                    self.tried[entry.phrase] = None
+                    yield known
+            except FAILURES:
+                continue
+
+    def by(
+        self,
+        goal: Statement,
+        rule: Callable[..., Any],
+        then: Sequence[Method | None] = (),
+        *,
+        shows: str = "proof",
+        backwards: bool = False,
+        **arguments: Any,
+    ) -> Proof:
+        """Apply a kernel rule, and prove what it leaves: each premise by its method in `then`, or by any.
+
+        With `backwards`, the last premise is tried first. The one most likely to fail should be.
+        """
+        self.check_time()
+        step = {"rule": rule.__name__, **steps.written(arguments)}
+        premises = steps.apply(goal, step, shows).evidence.premises
+        self.tried[self._phrase] = None
+        methods = [*then, *[None] * len(premises)]
+        order: Iterable[int] = range(len(premises))[:: -1 if backwards else 1]
+        proofs = {index: (methods[index] or self.prove)(premises[index]) for index in order}
+        return {**step, "then": [proofs[index] for index in range(len(premises))]}
+
+    def using(self, rule: Callable[..., Any], then: Sequence[Method | None] = (), **arguments: Any) -> Method:
+        """`by`, for a goal that is not yet known."""
+        return lambda goal: self.by(goal, rule, then, **arguments)
