@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from lemmacheck.checking import Result, check, check_all
     from lemmacheck.errors import LemmacheckError
     from lemmacheck.evaluate import load
+    from lemmacheck.sharpening import sharpen, suggest
 
 _HOMES = {
     "LemmacheckError": "errors",
@@ -18,9 +19,11 @@ _HOMES = {
     "check": "checking",
     "check_all": "checking",
     "load": "evaluate",
+    "sharpen": "sharpening",
+    "suggest": "sharpening",
 }
 
-__all__ = ["LemmacheckError", "Result", "check", "check_all", "load"]
+__all__ = ["LemmacheckError", "Result", "check", "check_all", "load", "sharpen", "suggest"]
 
 
 def __getattr__(name: str) -> Any:

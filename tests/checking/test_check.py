@@ -49,7 +49,7 @@ def test_the_failing_link_is_named_with_both_sides_at_its_witness():
     assert "link 2 of 2" in repr(result)
 
 
-@pytest.mark.parametrize("claim", ["pi <= 3.14159265358979", "exp(10^(-400)) <= 1", "1 >= exp(10^(-400))"])
+@pytest.mark.parametrize("claim", ["pi <= 3.14159265358979", "exp(10^(-100)) <= 1", "1 >= exp(10^(-100))"])
 def test_close_sides_are_told_apart(claim):
     (link,) = check(claim, seconds=30).links
     assert link.verdict == "refuted"

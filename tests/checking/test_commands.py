@@ -111,3 +111,19 @@ def test_replay_refuses_a_file_that_it_cannot_read(command, certificate, change)
 
 def test_replay_of_nothing_is_no_success(command):
     assert command("replay", ".").returncode == 2
+
+
+def test_sharpen_prints_both_sides(command):
+    done = command(
+        "sharpen", "-c", "1/(1 - x) <= 1 + c*x for 0 <= x <= 1/2, c > 0", "--constant", "c", "--json"
+    )
+    bracket = json.loads(done.stdout)
+    assert (bracket["holds_at"], done.returncode) == ("2", 0)
+    assert 2 - 2e-6 <= float(bracket["fails_at"]) < 2
+    assert command("sharpen", "-c", "1 < 2").returncode == 2
+
+
+def test_suggest_adds_a_condition_and_keeps_the_verdict(command):
+    done = command("check", "-c", "x^2 <= x for x >= 0", "--suggest", "--json")
+    (result,) = json.loads(done.stdout)["results"]
+    assert (result["verdict"], result["suggestion"], done.returncode) == ("refuted", "x <= 1", 1)

@@ -62,5 +62,5 @@ def _replay_file(path: Path, workers: Workers, seconds: float) -> Result:
         else link
         for stored, link in zip(record.links, found.links(readings), strict=True)
     )
-    stopped = found.stopped and str(found.stopped)
+    stopped = str(found.stopped or "") or None
     return Result(claim, combined_verdict(links), links, found.seconds, stopped=stopped)

@@ -80,7 +80,7 @@ def check_all(
             expected=entry.expected,
             explain=explain,
         )
-        links, stopped = found.links(entry.link_readings), found.stopped and str(found.stopped)
+        links, stopped = found.links(entry.link_readings), str(found.stopped or "") or None
         return Result(entry, found.verdict, links, found.seconds, found.cached, stopped)
 
     def results() -> Generator[Result, None, None]:

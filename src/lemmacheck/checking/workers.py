@@ -23,7 +23,8 @@ from typing import Any, Self, TypeVar
 from lemmacheck.checking.child import Allow, Done, preload, receive, send
 from lemmacheck.errors import LemmacheckError
 
-Item, Answer = TypeVar("Item"), TypeVar("Answer")
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 Task = Callable[..., Iterator[Any]]
 
 DEFAULT_MEGABYTES = 2048

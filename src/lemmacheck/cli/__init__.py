@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from lemmacheck.cli import check, study
+from lemmacheck.cli import check, sharpen, study
 from lemmacheck.cli.terminal import printable
 from lemmacheck.errors import LemmacheckError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check.check, check.replay, study.simulate, study.figures, study.report):
+for command in (check.check, check.replay, sharpen.sharpen, study.simulate, study.figures, study.report):
     app.command()(command)
 
 

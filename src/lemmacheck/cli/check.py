@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -42,6 +44,10 @@ def check(
     memory: Memory = 2048,
     as_json: Json = False,
     explain: Annotated[bool, typer.Option("--explain", help="Print each proof's steps.")] = False,
+    suggest: Annotated[
+        bool | None,
+        typer.Option(help="Look for a condition that repairs a false claim. The default on a terminal."),
+    ] = None,
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")] = False,
     certificates: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write certificates here, for `lemmacheck replay`.")
@@ -63,6 +69,7 @@ def check(
     checking = check_all(
         entries, seconds=seconds, jobs=jobs, cache=not no_cache, explain=explain, megabytes=memory
     )
+    suggest = sys.stdout.isatty() and not as_json if suggest is None else suggest
     results = []
     with contextlib.closing(checking):
         for result in terminal.with_progress(checking, [entry.label for entry in entries]):
@@ -75,8 +82,21 @@ def check(
                 terminal.print_result(result, reading=explain)
                 if explain:
                     terminal.print_explanation(result)
+            if suggest and result.verdict in ("refuted", "undefined") and not result.as_expected:
+                results[-1] = _with_suggestion(result, seconds, memory)
+                if results[-1].suggestion and not as_json:
+                    terminal.print_details([f"it is proved if also {results[-1].suggestion}"])
     advice = "No claims were found there." if paths else "Give a .claims file, a folder, or -c CLAIM."
     finish(results, [result.to_json() for result in results] if as_json else None, advice)
+
+
+def _with_suggestion(result: Result, seconds: float, memory: int) -> Result:
+    from lemmacheck.language import Claim
+    from lemmacheck.sharpening.suggestions import DEFAULT_SECONDS, suggest
+
+    assert isinstance(result.claim, Claim)
+    condition = suggest(result.claim, seconds=min(seconds, DEFAULT_SECONDS), megabytes=memory)
+    return replace(result, suggestion=condition)
 
 
 def replay(

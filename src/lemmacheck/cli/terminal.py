@@ -9,12 +9,14 @@ import time
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
 if TYPE_CHECKING:
     from lemmacheck.checking import Result
+
+Answer = TypeVar("Answer")
 
 LOG_SECONDS = 15
 INDENT = "    "
@@ -75,7 +77,7 @@ def summary(results: Sequence[Result]) -> str:
     return f"{len(results)} claim{'s' * (len(results) != 1)}: {parts}"
 
 
-def with_progress(results: Iterator[Result], labels: Sequence[str]) -> Iterator[Result]:
+def with_progress(results: Iterator[Answer], labels: Sequence[str]) -> Iterator[Answer]:
     """Say what is being waited for: in a passing line on a terminal, and now and then in a log."""
     live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     last_line = time.monotonic()
