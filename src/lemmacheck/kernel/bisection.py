@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from functools import cache
 
 from flint import arb, ctx, fmpq
 
@@ -14,7 +15,7 @@ from lemmacheck.kernel.functions.algebraic import power_ball
 from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.numeric import Balls, signs_of
 from lemmacheck.kernel.spans import End, Span, apply_span, closed, span_of
-from lemmacheck.kernel.terms import Atom, Term, variable
+from lemmacheck.kernel.terms import Atom, Exponent, Term, variable
 
 BITS = 128
 DEEPEST = 48
@@ -74,16 +75,16 @@ def _settled_by_spans(goal: Goal, box: Box, *, edge_only: bool) -> bool:
     # Balls are symmetric, and so too wide for a box that touches 0 or spans orders of magnitude.
     if edge_only and all(abs(high.value - low.value) * 2 < abs(high.value + low.value) for low, high in box.values()):
         return False
-    found: dict[Atom, Span] = {}
 
-    def of_atom(atom: Atom) -> Span:
-        if atom not in found:
-            inner = [span_of(argument, of_atom) for argument in atom.arguments]
-            found[atom] = box[atom.name] if atom.function == "var" else apply_span(atom.function, inner)
-        return found[atom]
+    @cache
+    def of_power(atom: Atom, exponent: Exponent) -> Span:
+        if exponent != 1:
+            return of_power(atom, 1).power(exponent)
+        inner = [span_of(argument, of_power) for argument in atom.arguments]
+        return box[atom.name] if atom.function == "var" else apply_span(atom.function, inner)
 
-    return signs.within(span_of(goal.term, of_atom).signs, goal.allowed) or any(
-        not span_of(term, of_atom).signs & allowed for term, allowed in goal.context.hypotheses
+    return signs.within(span_of(goal.term, of_power).signs, goal.allowed) or any(
+        not span_of(term, of_power).signs & allowed for term, allowed in goal.context.hypotheses
     )
 
 

@@ -7,18 +7,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from flint import ctx, fmpq
 
-from lemmacheck.kernel import normal, signs, spans
+from lemmacheck.kernel import isolating, normal, signs, spans
+from lemmacheck.kernel.lazy import lazy
 from lemmacheck.kernel.factoring import factor, multiplied, primitive, whole_power
 from lemmacheck.kernel.functions import FUNCTIONS
 from lemmacheck.kernel.numeric import constant_signs
 from lemmacheck.kernel.region import Bound, Constraint, Section, triangulate
 from lemmacheck.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Signs, within
 from lemmacheck.kernel.spans import Span
-from lemmacheck.kernel.terms import NOUGHT, ONE, Atom, Exponent, Term, Undefined, number, total, variable
+from lemmacheck.kernel.terms import NOUGHT, ONE, Atom, Exponent, Term, Undefined, total, variable
 from lemmacheck.kernel.tree import Formula, Relation
 
 SETTLED = (0, NEGATIVE, ZERO, POSITIVE)
@@ -35,9 +36,15 @@ def _context(hypotheses: tuple[Constraint, ...], integers: frozenset[str], thoro
 def context_of(constraints: Iterable[Constraint], integers: frozenset[str]) -> Context:
     """Simplify the constraints, short ones first, since those tell the signs that the long ones need."""
     context = _context((), integers, False)
-    for constraint in sorted(set(constraints), key=lambda c: (len(c.term.variables), len(c.term.text), repr(c))):
+    for constraint in sorted(set(constraints), key=_length):
         context = context._extended(constraint)
     return _context(context.hypotheses, integers, True)
+
+
+def _length(constraint: Constraint) -> tuple[int, int, bool, int, str]:
+    term, allowed = constraint
+    calls = sum(bool(atom.variables) and atom.function != "var" for atom in term.all_atoms)
+    return len(term.variables), calls, allowed == NONZERO, len(term.text), repr(constraint)
 
 
 class Context:
@@ -47,24 +54,24 @@ class Context:
         self.hypotheses, self.integers, self.thorough = hypotheses, integers, thorough
         self._known = dict(hypotheses)
         self._signs: dict[Term, Signs] = {}
-        self._spans: dict[Atom, Span] = {}
+        self._spans: dict[tuple[Atom, Exponent], Span] = {}
         self._applied: dict[tuple[str, tuple[Term, ...]], Term] = {}
         self._extensions: dict[Constraint, Context] = {}
 
-    @cached_property
+    @lazy
     def variables(self) -> frozenset[str]:
         return frozenset().union(*(term.variables for term, _ in self.hypotheses))
 
-    @cached_property
+    @lazy
     def quick(self) -> Context:
         return _context(self.hypotheses, self.integers, False)
 
-    @cached_property
+    @lazy
     def sections(self) -> dict[str, Section]:
         found = triangulate(self.hypotheses, self.quick) if self.thorough else []
         return {section.name: section for section in found}
 
-    @cached_property
+    @lazy
     def contradictory(self) -> bool:
         return IMPOSSIBLE in self.hypotheses or any(
             self.span(variable(name)).empty or any(not self.sign(gap) & wanted for gap, wanted in found.shadow())
@@ -77,18 +84,25 @@ class Context:
     def _extended(self, constraint: Constraint) -> Context:
         if constraint not in self._extensions:
             try:
-                term, allowed = self.stripped(Constraint(normal.rebuild(constraint.term, self), constraint.allowed))
+                term = normal.rebuild(constraint.term, self)
+                self._extensions[constraint] = self._with(self.stripped(Constraint(term, constraint.allowed)))
             except Undefined:
-                term, allowed = IMPOSSIBLE
-            possible = self.sign(term)
-            known = dict(self._known)
-            if not possible & allowed or IMPOSSIBLE in self.hypotheses:
-                known = dict([IMPOSSIBLE])
-            elif not within(possible, allowed):
-                known[term] = possible & allowed
-            hypotheses = tuple(Constraint(*item) for item in known.items())
-            self._extensions[constraint] = _context(hypotheses, self.integers, False)
+                self._extensions[constraint] = self._with(IMPOSSIBLE)
         return self._extensions[constraint]
+
+    def _with(self, constraint: Constraint) -> Context:
+        term, allowed = constraint
+        possible = self.sign(term)
+        if not possible & allowed or IMPOSSIBLE in self.hypotheses:
+            return _context((IMPOSSIBLE,), self.integers, False)
+        if within(possible, allowed):
+            return self
+        if (plain := isolating.simpler(term, self)) is not None:
+            return self._extended(Constraint(plain, allowed))
+        if parts := isolating.both_parts(constraint, self):
+            return self._extended(parts[0])._extended(parts[1])
+        known = {**self._known, term: possible & allowed}
+        return _context(tuple(Constraint(*item) for item in known.items()), self.integers, False)
 
     def stripped(self, constraint: Constraint) -> Constraint:
         """An equivalent constraint, where the term is defined, without denominators or factors of known sign."""
@@ -150,27 +164,31 @@ class Context:
 
     def span(self, term: Term) -> Span:
         with ctx.workprec(spans.BITS):
-            return spans.span_of(term, self._atom_span)
+            return spans.span_of(term, self._power_span)
+
+    def _power_span(self, atom: Atom, exponent: Exponent) -> Span:
+        if (atom, exponent) not in self._spans:
+            found = self._atom_span(atom) if exponent == 1 else self._power_span(atom, 1).power(exponent)
+            self._spans[atom, exponent] = found
+        return self._spans[atom, exponent]
 
     def _atom_span(self, atom: Atom) -> Span:
-        if atom not in self._spans:
-            if atom.function == "var":
-                found = spans.LINE
-                if section := self.sections.get(atom.name):
-                    found = self.quick._atom_span(atom)
-                    for bounds, side in ((section.lower, POSITIVE), (section.upper, NEGATIVE)):
-                        for value, strict in bounds:
-                            found = found.meet(self.span(value).plus(spans.of_signs(side | ZERO * (not strict))))
-            else:
-                found = spans.apply_span(atom.function, [self._signed_span(part) for part in atom.arguments])
+        if self.thorough and (not atom.variables or atom.function == "var"):
+            found = self.quick._power_span(atom, 1)
+            section = self.sections.get(atom.name) if atom.variables else None
+            for bounds, side in ((section.lower, POSITIVE), (section.upper, NEGATIVE)) if section else ():
+                for value, strict in bounds:
+                    found = found.meet(self.span(value).plus(spans.of_signs(side | ZERO * (not strict))))
+        else:
+            arguments = [self._signed_span(part) for part in atom.arguments]
+            found = spans.LINE if atom.function == "var" else spans.apply_span(atom.function, arguments)
             for term, allowed in self.hypotheses if atom.variables and atom.function != "group" else ():
-                parts = term.coefficients(atom) if atom in term.atoms else {}
+                parts = term.coefficients(atom) if term.variables == atom.variables else {}
                 if parts.keys() - {0} == {1} and not any(part.variables for part in parts.values()):
                     offset = spans.of_signs(allowed).plus(self.span(-parts.get(0, NOUGHT)))
                     if (slope := self.span(parts[1])).signs in (POSITIVE, NEGATIVE):
                         found = found.meet(offset.times(slope.power(-1)))
-            self._spans[atom] = found.integers() if self.is_integer(atom.term) else found
-        return self._spans[atom]
+        return found.integers() if self.is_integer(atom.term) else found
 
     def _signed_span(self, term: Term) -> Span:
         return self.span(term).meet(spans.of_signs(self.sign(term)))
@@ -214,8 +232,9 @@ class Context:
                 yield self.span(term).signs
                 return
             yield self.span(term).signs
-            yield self._by_exponents(term)
-        if self.thorough:
+        if (plain := isolating.simpler(term, self)) is not None:
+            yield self.sign(plain)
+        elif self.thorough:
             yield from self._by_bounds(term)
             yield from self._by_hypotheses(term)
 
@@ -228,12 +247,6 @@ class Context:
             if (result := signs.of_sum(result, possible)) == ANY:
                 break
         return result
-
-    def _by_exponents(self, term: Term) -> Signs:
-        """exp(a) - exp(b) has the sign of a - b."""
-        if [c for _, c in term.items] != [-1, 1] or any(atom.function != "exp" for atom in term.atoms):
-            return ANY
-        return self.sign(total(a.arguments[0] * number(k) * c for monomial, c in term.items for a, k in monomial))
 
     def _by_hypotheses(self, term: Term) -> Iterator[Signs]:
         """Take away a multiple of a hypothesis, and look at what is left."""

@@ -1,7 +1,7 @@
 """Factors, quotients and common denominators of terms. FLINT does the polynomial algebra."""
 
 import math
-from fractions import Fraction
+from quicktions import Fraction
 from functools import lru_cache
 
 from flint import fmpq, fmpq_mpoly_ctx

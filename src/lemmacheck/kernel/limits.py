@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from fractions import Fraction
+from quicktions import Fraction
 from typing import NamedTuple
 
 from flint import fmpq
@@ -70,7 +70,7 @@ def at_end(term: Term, name: str, end: Term | None, inward: int, context: Contex
 def _behaviour(term: Term, paths: Mapping[str, Series], context: Context, depth: int, need_sign: bool) -> Behaviour:
     for length in LENGTHS:
         try:
-            expansion = _Expansion(paths, context, length, depth)
+            expansion = Expansion(paths, context, length, depth)
             series = expansion.of(term)
             if not need_sign and series.order >= 0:
                 return expansion.of_coefficient(series.terms.get(0, NOUGHT), need_sign=False)
@@ -80,7 +80,7 @@ def _behaviour(term: Term, paths: Mapping[str, Series], context: Context, depth:
     raise Rejected("a limit is out of reach")
 
 
-class _Expansion:
+class Expansion:
     """Expands terms along paths. `logarithm` stands for log(1/t)."""
 
     def __init__(self, paths: Mapping[str, Series], context: Context, length: int, depth: int) -> None:
@@ -208,7 +208,7 @@ class _Expansion:
         """Expand a function of one positive argument."""
         x = variable("#x")
         term = build(x, self.context.assuming(Constraint(x, POSITIVE)))
-        return _Expansion({"#x": argument}, self.context, self.length, self.depth).of(term)
+        return type(self)({"#x": argument}, self.context, self.length, self.depth).of(term)
 
     def _asymptotic(self, form: Expr, argument: Series) -> Series:
         error = Series({}, -argument.leading[0] * (ASYMPTOTIC_ORDER - SLACK))

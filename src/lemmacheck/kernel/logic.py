@@ -93,10 +93,14 @@ def with_domains(relation: Relation) -> list[Relation]:
 def assuming(context: Context, relations: Iterable[Relation]) -> Context:
     """The context with relations that are known to be defined and true."""
     try:
-        constraints = [context.constraint(part) for relation in relations for part in with_domains(relation)]
+        # Each is read in the light of those before it, and the short ones tell the most.
+        for relation in sorted(relations, key=lambda relation: sum(1 for _ in walk(relation))):
+            for part in with_domains(relation):
+                if not context.knows(constraint := context.constraint(part)):
+                    context = context.assuming(constraint)
     except Undefined:
-        constraints = [IMPOSSIBLE]
-    return context.assuming(*(constraint for constraint in constraints if not context.knows(constraint)))
+        return context.assuming(IMPOSSIBLE)
+    return context
 
 
 def cases(conditions: Iterable[Formula], integers: frozenset[str]) -> list[Context]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
+from quicktions import Fraction
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -139,6 +139,9 @@ def _special_value(function: str, arguments: tuple[Term, ...], context: Context)
 
 def _circular(function: str, angle: Term, context: Context) -> Term | None:
     other = "cos" if function == "sin" else "sin"
+    turn = whole_power(PI * 2, -1)
+    if turns := total(part for part in angle.summands() if context.is_integer(part * turn)):
+        return context.apply(function, (angle - turns,))
     multiple = dict(angle.items).get(PI.items[0][0], fmpq(0))
     if (quarters := int((2 * multiple).floor())) and (quarters == 2 * multiple or len(angle.items) == 1):
         # A quarter turn takes sin to cos, and cos to -sin.
@@ -167,6 +170,11 @@ def _power(base: Term, exponent: Term, context: Context) -> Term:
             if context.is_integer((exponent + parity) * fmpq(1, 2)):
                 return _power(-base, exponent, context) * (-1) ** parity
         return Atom.of("pow", -ONE, exponent).term * _power(-base, exponent, context)
+    positive = tuple(power for power in factor(base)[1] if context.sign(power[0]) == POSITIVE)
+    if positive:
+        scale = multiplied(fmpq(1), positive)
+        rest = Atom.of("pow", proper(quotient(base, scale)), exponent).term
+        return rest * context.apply("exp", (exponent * context.apply("log", (scale,)),))
     return Atom.of("pow", proper(base), exponent).term
 
 

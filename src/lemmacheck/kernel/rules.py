@@ -185,13 +185,14 @@ def generalise(goal: Goal, *, term: Term, new: str) -> list[Goal]:
 
 
 def _what_is_known(context: Context, term: Term, alias: Term) -> list[Constraint]:
-    """The term's sign, and those ends of its range that are simple, as hypotheses on its new name."""
-    ends = zip(context.span(term), (1, -1), strict=True)
-    return [Constraint(alias, context.sign(term))] + [
-        Constraint((alias - end.value) * way, POSITIVE if end.open else NONNEGATIVE)
-        for end, way in ends
-        if not end.infinite and end.value.height_bits() < 32
-    ]
+    """The term's sign and range, as hypotheses on its new name. Long ends are rounded outward."""
+    known = [Constraint(alias, context.sign(term))]
+    low, high = context.span(term)
+    for end, way in ((low, 1), (-high, -1)):
+        if not end.infinite and abs(end.value) < 2**32:
+            value = end.value if end.value.height_bits() < 32 else end.value.floor()
+            known.append(Constraint(alias * way - value, POSITIVE if end.open else NONNEGATIVE))
+    return known
 
 
 def instantiate(goal: Goal, instance: Instance) -> Constraint:

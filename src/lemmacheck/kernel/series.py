@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
+from quicktions import Fraction
 
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.factoring import is_zero

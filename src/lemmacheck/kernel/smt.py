@@ -1,7 +1,7 @@
 """Polynomial real arithmetic, decided by Z3. Whatever is not algebraic becomes a variable with a range."""
 
 from collections.abc import Sequence
-from fractions import Fraction
+from quicktions import Fraction
 from typing import Any, NamedTuple
 
 from flint import fmpq

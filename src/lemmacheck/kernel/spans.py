@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
@@ -32,10 +32,11 @@ class End(NamedTuple):
 
     @property
     def sign(self) -> int:
-        return self.infinite or (self.value > 0) - (self.value < 0)
+        return self.infinite or (0 if not self.value else 1 if self.value.p > 0 else -1)
 
 
 BELOW_ALL, ABOVE_ALL = End(-1, fmpq(0), True), End(1, fmpq(0), True)
+CLOSED_ZERO = End(0, fmpq(0), False)
 
 
 def closed(value: fmpq | int) -> End:
@@ -49,9 +50,9 @@ def _upper_order(end: End) -> tuple[int, fmpq, bool]:
 def _times(a: End, b: End) -> End:
     if not (a.infinite or b.infinite):
         value = a.value * b.value
-        attained = not (a.open or b.open) or (not value and closed(0) in (a, b))
+        attained = not (a.open or b.open) or (not value and CLOSED_ZERO in (a, b))
         return End(0, value, not attained)
-    return End(a.sign * b.sign, fmpq(0), closed(0) not in (a, b))
+    return End(a.sign * b.sign, fmpq(0), CLOSED_ZERO not in (a, b))
 
 
 def _plus(a: End, b: End) -> End:
@@ -174,15 +175,16 @@ def _between(low: Operand | None, high: Operand | None) -> Span:
     return Span(ends[0].low, ends[1].high)
 
 
-def span_of(term: Term, of_atom: Callable[[Atom], Span]) -> Span:
-    """The term's values where it is defined, given those of its atoms."""
+def span_of(term: Term, of_power: Callable[[Atom, Exponent], Span]) -> Span:
+    """The term's values where it is defined, given those of the powers in it."""
     result = Span.point(0)
     for monomial, coefficient in term.items:
-        summand = Span.point(1)
-        for atom, exponent in monomial:
-            summand = summand.times(of_atom(atom).power(exponent))
-        summand = summand.times(Span.point(abs(coefficient)))
-        result = result.plus(summand if coefficient > 0 else summand.negated())
+        summand = reduce(Span.times, [of_power(*power) for power in monomial] or [Span.point(1)])
+        low, high = summand if coefficient > 0 else summand[::-1]
+        scale = closed(coefficient)
+        result = result.plus(Span(_times(low, scale), _times(high, scale)))
+        if result == LINE:
+            break
     return result
 
 

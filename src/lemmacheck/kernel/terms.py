@@ -8,19 +8,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
-from functools import cached_property
+from functools import lru_cache
+from quicktions import Fraction
 
 from flint import fmpq
 
+from lemmacheck.kernel.lazy import lazy
 from lemmacheck.kernel.encoding import Rejected
-from lemmacheck.kernel.tree import Call, Expr, Number, Variable, call
+from lemmacheck.kernel.tree import Call, Expr, Variable, call, expression
 
 LARGEST_EXPANDED_POWER = 40
 LARGEST_NUMBER_BITS = 100_000
+LARGEST_EXPONENT_BITS = 4000
 MOST_PRODUCTS = 60_000
 
 Exponent = int | Fraction
+HALF = Fraction(1, 2)
 
 
 class Undefined(Rejected):
@@ -63,29 +66,29 @@ class Term:
     def __init__(self, coefficients: dict[Monomial, fmpq]) -> None:
         self.items = tuple(sorted(item for item in coefficients.items() if item[1]))
 
-    @cached_property
+    @lazy
     def text(self) -> str:
         return "+".join(
             "*".join([str(coefficient), *(f"{atom}^{exponent}" for atom, exponent in monomial)])
             for monomial, coefficient in self.items
         )
 
-    @cached_property
+    @lazy
     def atoms(self) -> tuple[Atom, ...]:
         """The atoms at the top level."""
         return tuple(sorted({atom for monomial, _ in self.items for atom, _ in monomial}))
 
-    @cached_property
+    @lazy
     def powers(self) -> tuple[tuple[Atom, Exponent], ...]:
         """Every power of an atom at any depth, each after those inside it."""
         inner = [pair for atom in self.atoms for part in atom.arguments for pair in part.powers]
         return tuple(dict.fromkeys(inner + [pair for monomial, _ in self.items for pair in monomial]))
 
-    @cached_property
+    @lazy
     def all_atoms(self) -> tuple[Atom, ...]:
         return tuple(dict.fromkeys(atom for atom, _ in self.powers))
 
-    @cached_property
+    @lazy
     def variables(self) -> frozenset[str]:
         return frozenset().union(*(atom.variables for atom in self.atoms))
 
@@ -129,7 +132,9 @@ class Term:
 
     def __mul__(self, other: Term | int | fmpq) -> Term:
         if not isinstance(other, Term):
-            return Term({monomial: coefficient * other for monomial, coefficient in self.items})
+            return self if other == 1 else Term({monomial: c * other for monomial, c in self.items})
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
         if len(self.items) * len(other.items) > MOST_PRODUCTS:
             raise Rejected("a product is too large to expand")
         return collect((merge(a, b), c * d) for a, c in self.items for b, d in other.items)
@@ -153,9 +158,12 @@ def number(value: int | Fraction | fmpq) -> Term:
 
 def exponent_of(value: fmpq | Exponent) -> Exponent:
     top, bottom = int(value.numerator), int(value.denominator)
+    if top.bit_length() + bottom.bit_length() > LARGEST_EXPONENT_BITS:
+        raise Rejected("an exponent is too long")
     return top if bottom == 1 else Fraction(top, bottom)
 
 
+@lru_cache(maxsize=10_000)
 def variable(name: str) -> Term:
     return Atom.of("var", name=name).term
 
@@ -227,11 +235,11 @@ def to_tree(term: Term) -> Expr:
 
 
 def _joined(function: str, parts: list[Expr], empty: int) -> Expr:
-    return Call(function, tuple(parts)) if len(parts) > 1 else parts[0] if parts else Number(Fraction(empty))
+    return Call(function, tuple(parts)) if len(parts) > 1 else parts[0] if parts else expression(empty)
 
 
 def _summand_tree(monomial: Monomial, coefficient: fmpq) -> Expr:
-    above, below = ([Number(Fraction(int(n)))] * (n != 1) for n in (abs(coefficient.p), coefficient.q))
+    above, below = ([expression(int(n))] * (n != 1) for n in (abs(coefficient.p), coefficient.q))
     factors: list[list[Expr]] = [list(above), list(below)]
     exponential = total(atom.arguments[0] * number(k) for atom, k in monomial if atom.function == "exp")
     for atom, exponent in monomial:

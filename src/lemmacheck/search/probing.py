@@ -2,44 +2,48 @@
 
 import math
 import random
-from functools import cached_property, lru_cache
+from collections.abc import Iterable
+from functools import lru_cache
 
 from flint import arb, ctx
 
 from lemmacheck.kernel import signs
+from lemmacheck.kernel.lazy import lazy
 from lemmacheck.kernel.context import Context
 from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.numeric import Balls, signs_of
 from lemmacheck.kernel.signs import Signs
-from lemmacheck.kernel.terms import Term
-from lemmacheck.search.sampling import BITS, Choice, Region, random_coordinate
+from lemmacheck.kernel.terms import Term, to_tree
+from lemmacheck.search.sampling import BITS, SLOW_ARGUMENTS, Choice, Region, slow_variables
 
 # Coordinates along the range of a goal's only variable, in increasing order.
 HALF_GRID = (0.15, 0.45, 0.75, 1.05, 1.4, 1.8, 2.3, 2.9, 3.6, 4.5, 6.0, 8.0, 11.0, 16.0, 24.0, math.inf)
 GRID = (*(-step for step in reversed(HALF_GRID)), *HALF_GRID)
-POINTS = 48
+POINTS = 36
 SCALES = (0.7, 1.5, 1.5, 3.0, 7.0)
 
 
 class Probe:
     """A fixed set of points in a context."""
 
-    def __init__(self, context: Context, names: frozenset[str]) -> None:
-        self.region = Region(context, names)
+    def __init__(self, context: Context, names: frozenset[str], modest: frozenset[str]) -> None:
+        self.region = Region(context, names, modest)
         self._signs: dict[Term, Signs] = {}
 
-    @cached_property
+    @lazy
     def points(self) -> list[Balls]:
         names, rng = self.region.names, random.Random(0)
-        choices: list[dict[str, Choice]]
+        choices: Iterable[dict[str, Choice]]
         if len(names) <= 1:
             choices = [dict.fromkeys(names, step) for step in GRID[:: 1 if names else len(GRID)]]
         else:
-            choices = [{name: random_coordinate(rng, SCALES, 0.12) for name in names} for _ in range(4 * POINTS)]
+            choices = (self.region.random_choices(rng, SCALES) for _ in range(4 * POINTS))
         found = []
         for choice in choices:
-            if len(found) < POINTS and (balls := self.at(choice)) is not None:
+            if (balls := self.at(choice)) is not None:
                 found.append(balls)
+            if len(found) == POINTS:
+                break
         return found
 
     def at(self, choices: dict[str, Choice]) -> Balls | None:
@@ -78,13 +82,14 @@ class Probe:
         return 5 * sum(value.is_finite() for value in values) >= 4 * len(values)
 
 
+_probe = lru_cache(maxsize=5000)(Probe)
+
+
 @lru_cache(maxsize=5000)
-def _probe(context: Context, names: frozenset[str]) -> Probe:
-    return Probe(context, names)
-
-
 def probe(goal: Goal) -> Probe:
-    return _probe(goal.context, goal.term.variables - goal.context.variables)
+    slow = any(atom.function in SLOW_ARGUMENTS for atom in goal.term.all_atoms)
+    modest = slow_variables(to_tree(goal.term)) if slow else frozenset()
+    return _probe(goal.context, goal.term.variables - goal.context.variables, modest)
 
 
 def looks_false(goal: Goal) -> bool:

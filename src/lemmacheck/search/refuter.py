@@ -16,14 +16,14 @@ from lemmacheck.kernel.balls import enclose
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.tree import Expr, Formula, Relation, Statement, Variable
 from lemmacheck.search.models import algebraic_points, failure_regions
-from lemmacheck.search.sampling import Choice, Place, Region, Sampler, precision_for, random_coordinate
+from lemmacheck.search.sampling import Choice, Place, Region, Sampler, precision_for
 from lemmacheck.search.witnesses import simplest
 
 NEAR, FAR = (0.7, 1.5, 1.5, 3.0), (1.0, 3.0, 8.0, 25.0, 100.0, 1000.0)
 PLAIN: tuple[Choice, ...] = (fmpq(1), -math.inf, fmpq(0), math.inf, 0.0, fmpq(2), fmpq(1, 2), fmpq(-1))
 MOST_PLAIN_POINTS = 60
 MOST_EXACT_CHECKS = 12
-DESCENT_STEPS = 60
+DESCENT_STEPS = 50
 
 
 class Finding(NamedTuple):
@@ -79,7 +79,7 @@ class Refuter:
 
     def glance(self, until: float) -> Finding | None:
         for region in self.regions:
-            for choices in itertools.chain(self._plain(region), (self._random(region, NEAR) for _ in range(30))):
+            for choices in itertools.chain(self._plain(region), (region.random_choices(self._rng, NEAR) for _ in range(30))):
                 finding = self._look(region, choices)[1]
                 if finding or time.monotonic() > until:
                     return finding
@@ -90,8 +90,8 @@ class Refuter:
             for region in self.regions:
                 self._exact_checks = 0
                 starts = []
-                for count in range(60 if region.names else 1):
-                    choices = self._near_plain(region) if count % 3 == 2 else self._random(region, FAR if count % 3 else NEAR)
+                for count in range(150 if region.names else 1):
+                    choices = self._near_plain(region) if count % 3 == 2 else region.random_choices(self._rng, FAR if count % 3 else NEAR)
                     score, finding = self._look(region, choices)
                     yield finding
                     starts.append((score, count, choices))
@@ -129,9 +129,6 @@ class Refuter:
         for name in region.names:
             choices[name] = self._rng.choice([*PLAIN, 0.0, -math.inf, *map(Variable, choices)])
         return choices
-
-    def _random(self, region: Region, scales: tuple[float, ...]) -> Choices:
-        return {name: random_coordinate(self._rng, scales, 0.15) for name in region.names}
 
     def _near_plain(self, region: Region) -> Choices:
         """A plain point, moved a little: inequalities that are too sharp fail just beside their ties."""
@@ -187,11 +184,11 @@ class Refuter:
 
     def _measure(self, region: Region, choices: Choices) -> tuple[Place | None, arb]:
         bits = precision_for(choices.values())
-        for precision in (bits, 4 * bits):
+        for precision in (bits, 4 * bits, 24 * bits)[: 3 if self._rng.random() < 0.3 else 2]:
             with ctx.workprec(precision):
                 place = region.place(choices)
                 room = margin(self.conclusion, place) if place else arb.nan()
-            if place is None or room > 0 or room < 0 or room.is_zero() or bits > 1000:
+            if place is None or room > 0 or room < 0 or room.is_zero() or precision > 1500:
                 break
         return place, room
 

@@ -14,11 +14,14 @@ from lemmacheck.kernel.context import Context
 from lemmacheck.kernel.numeric import Balls, signs_of
 from lemmacheck.kernel.region import Section
 from lemmacheck.kernel.terms import to_tree
-from lemmacheck.kernel.tree import Expr, Number, Statement, substitute
+from lemmacheck.kernel.tree import Call, Expr, Formula, Number, Statement, substitute, variable_names, walk
 from lemmacheck.search.solving import roots
 
 BITS = 192
 FARTHEST = 3000.0
+MODEST = 8.0
+# Arb can take seconds over these functions when the arguments at these positions are large.
+SLOW_ARGUMENTS = {"betainc": (0, 1), "binom_cdf": (0, 1), "chi2_cdf": (1,)}
 # A float is a coordinate: 0 is the middle of the range, each unit is a factor e nearer to an end, and an
 # infinity is the end itself. A rational or a tree in earlier variables is the value.
 Choice = float | fmpq | Expr
@@ -62,8 +65,9 @@ class _Edge:
 class Region:
     """The points of a context. Call its methods inside `flint.ctx.workprec`."""
 
-    def __init__(self, context: Context, names: Iterable[str]) -> None:
-        self.context = context
+    def __init__(self, context: Context, names: Iterable[str], modest: frozenset[str] = frozenset()) -> None:
+        """The variables in `modest` are kept from growing huge."""
+        self.context, self.modest = context, modest
         free = [Section(name, [], [], []) for name in sorted(set(names) - set(context.sections))]
         self.sections = [*free, *context.sections.values()]
         self.names = [section.name for section in self.sections]
@@ -80,6 +84,18 @@ class Region:
             ]
             for section in self.sections
         }
+
+    def random_choices(self, rng: random.Random, scales: Sequence[float]) -> dict[str, Choice]:
+        """Coordinates at these scales, or ends. A bound that ties variables is where a claim is often tight."""
+        choices: dict[str, Choice] = {}
+        for name, lower, upper, _ in self.sections:
+            sides = ((-math.inf, lower), (math.inf, upper))
+            tied = [end for end, bounds in sides if any(value.variables for value, _ in bounds)]
+            if rng.random() < (0.4 if tied else 0.12):
+                choices[name] = rng.choice(tied or [-math.inf, math.inf])
+            else:
+                choices[name] = rng.gauss(0, rng.choice(scales))
+        return choices
 
     def place(self, choices: Mapping[str, Choice]) -> Place | None:
         """The chosen point, or None if it is outside. A hypothesis that cannot be decided counts as met."""
@@ -104,6 +120,7 @@ class Region:
             options = [low.tree]
         for option in options:
             if isinstance(option, float):
+                option = min(option, MODEST) if name in self.modest and not high else option
                 option = _position(option, low, high, name in self.context.integers)
             if isinstance(option, Expr):
                 place.trees[name], option = option, evaluate(option, place.values)
@@ -129,12 +146,12 @@ class Region:
         for edge, way in ((low, 1), (high, -1)):
             if edge and (gap := (value - edge.value) * way) is not None and (gap < 0 or (edge.strict and not gap > 0)):
                 return False
-        balls = place.balls()
+        balls = place.balls() if section.others else Balls({})
         for term, allowed in section.others:
             ball = balls.of(term)
             if not ball.is_finite() or not (signs.ZERO if 0 in ball else signs_of(ball)) & allowed:
                 return False
-        return balls.point[section.name].is_finite()
+        return isinstance(value, fmpq) or value.is_finite()
 
 
 def _position(coordinate: float, low: _Edge | None, high: _Edge | None, whole: bool) -> fmpq | Expr:
@@ -161,9 +178,11 @@ def _rounded(ball: arb) -> arb:
         return +ball.mid()
 
 
-def random_coordinate(rng: random.Random, scales: Sequence[float], ends: float) -> float:
-    """A coordinate at one of the scales, or with chance `ends` an end of the range."""
-    return rng.choice((-math.inf, math.inf)) if rng.random() < ends else rng.gauss(0, rng.choice(scales))
+def slow_variables(node: Expr | Formula) -> frozenset[str]:
+    calls = (part for part in walk(node) if isinstance(part, Call) and part.function in SLOW_ARGUMENTS)
+    return frozenset(
+        name for call in calls for index in SLOW_ARGUMENTS[call.function] for name in variable_names(call.arguments[index])
+    )
 
 
 class Sampler:
@@ -172,7 +191,8 @@ class Sampler:
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
         contexts = logic.cases(statement.conditions, statement.integers)
-        self.regions = [Region(context, statement.variables) for context in contexts if not context.contradictory]
+        modest = slow_variables(statement.conclusion)
+        self.regions = [Region(case, statement.variables, modest) for case in contexts if not case.contradictory]
 
     def point(self, unit: Sequence[float]) -> dict[str, Fraction] | None:
         """Map one number in [0, 1] for each variable to a point. 0 and 1 are the ends, with extreme scales near."""

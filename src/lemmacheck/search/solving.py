@@ -1,7 +1,7 @@
 """Proposals for the roots of a term in one variable. The kernel checks whatever is built on them."""
 
 from contextlib import suppress
-from fractions import Fraction
+from quicktions import Fraction
 
 from flint import fmpq
 

@@ -3,6 +3,7 @@
 import math
 from functools import lru_cache
 
+from lemmacheck.kernel.factoring import factor
 from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.proofs import Task
 from lemmacheck.kernel.terms import Atom, Term
@@ -18,21 +19,26 @@ def transcendental(term: Term) -> list[Atom]:
 def weight(term: Term) -> float:
     hard = transcendental(term)
     # Exponentials that are multiplied together count once, as do a sine and its cosine.
+    calls = {atom.arguments if atom.function in ("sin", "cos") else atom for atom in hard if atom.function != "exp"}
     products = {
         tuple(pair for pair in monomial if pair[0] in hard and pair[0].function not in ("sin", "cos"))
         for monomial, _ in term.items
-    } - {()}
-    nested = sum(atom not in term.atoms for atom in hard)
-    angles = {atom.arguments for atom in hard if atom.function in ("sin", "cos")}
-    radicals = {atom for atom, exponent in term.powers if atom.variables and exponent.denominator > 1}
+    }
+    combined = sum(len(powers) > 1 or powers[0][1] != 1 or powers[0][0].function == "exp" for powers in products - {()})
+    nested = sum(bool(transcendental(part)) for atom in term.all_atoms for part in atom.arguments)
+    radicals = {atom for atom, k in term.powers if atom.variables and k.denominator > 1 and atom.function != "exp"}
     return (
         2 * len(term.variables)
-        + 1.5 * bool(hard)
-        + 1.5 * (len(products) + len(angles))
-        + 0.5 * (nested + len(radicals - set(hard)))
+        + 1.5 * (bool(hard) + len(calls) + combined)
+        + 0.5 * (nested + len(radicals))
         + 0.5 * math.log2(1 + len(term.items))
         + len(term.items) / 40
     )
+
+
+def core_weight(term: Term) -> float:
+    """The weight of a term's heaviest factor, which is what is left once the others' signs are known."""
+    return max((weight(base) for base, exponent in factor(term)[1] if exponent > 0), default=0.0)
 
 
 def goal_weight(goal: Task) -> float:

@@ -13,7 +13,13 @@ from lemmacheck.search.weights import transcendental
 def moves(goal: Task) -> list[Move]:
     if isinstance(goal, Compound):
         return connectives.moves(goal)
-    found = [*hypotheses.tidying(goal), *closing.first_moves(goal), *algebra.tidying(goal)]
+    found = [
+        *hypotheses.tidying(goal),
+        *closing.first_moves(goal),
+        *estimates.tidying(goal),
+        Move(0, partial(variables.merging, goal), final=True),
+        Move(0, lambda: list(algebra.tidying(goal))),
+    ]
     # Derivatives and bounds seldom help where Z3 decides the matter, or where there is no point to look at.
     delay = 0.0 if any(map(transcendental, goal.terms)) else 0.5
     delay += 0.0 if probe(goal).points else 2.0

@@ -10,10 +10,11 @@ from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.region import Constraint
 from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
 from lemmacheck.kernel.terms import ONE, Atom, Term, raised, total
+from lemmacheck.search.moves.estimates import STUBBORN
 from lemmacheck.search.plans import Move, Plan, apply, lemma, settle
 from lemmacheck.search.probing import probe
 from lemmacheck.search.solving import grouped
-from lemmacheck.search.weights import weight
+from lemmacheck.search.weights import transcendental, weight
 
 LARGEST_EXPONENT_BITS = 6
 
@@ -52,7 +53,19 @@ def moves(goal: Goal) -> list[Move]:
         found.append(Move(0, partial(lemma, goal, Constraint(goal.term, seen))))
     if goal.allowed == ZERO:
         found.append(Move(2.5, partial(lemma, goal, Constraint(goal.term, signs.NONNEGATIVE))))
+    if not seen & NONZERO and probe(goal).points and goal.allowed & ZERO:
+        found += _identity(goal)
     return [*found, Move(1.5, partial(_by_summands, goal)), Move(0, partial(_inner_signs, goal))]
+
+
+def _identity(goal: Goal) -> list[Move]:
+    """The term seems to vanish throughout. So may the logarithms that share each coefficient."""
+    if goal.allowed != ZERO:
+        return [Move(0.1, partial(lemma, goal, Constraint(goal.term, ZERO)))]
+    others = {atom for atom in goal.term.atoms if atom.function != "log"}
+    parts = [key * part for key, part in grouped(goal.term, others).items()]
+    vanishing = [part for part in parts if part != goal.term and not probe(goal).signs(part) & NONZERO]
+    return [Move(0.2, partial(apply, goal, "add", term=part, cases=[ZERO, ZERO])) for part in vanishing[:1]]
 
 
 def _by_factors(goal: Goal) -> Iterator[Move]:
@@ -80,7 +93,7 @@ def _logarithms(goal: Goal) -> Iterator[Move]:
         if atom in goal.term.atoms and (atom.function == "exp" or exponent.denominator > 2 or exponent > 40)
     }
     groups = [key * part for key, part in grouped(goal.term, {a for a in powers if a.variables} or powers).items()]
-    if len(groups) < 2:
+    if len(groups) < 2 or any(atom.function in STUBBORN and atom.variables for atom in goal.term.atoms):
         return
     looks = probe(goal)
     seen = {group: (looks.signs(group) or goal.context.sign(group)) & NONZERO for group in groups}
@@ -126,13 +139,15 @@ def _squares(goal: Goal) -> Iterator[Move]:
             side = total(part * raised(atom.term, k) for k, part in parts.items() if k.denominator == 2)
             if not probe(goal).signs(side) & POSITIVE:
                 side = goal.term - side
-            yield Move(1.5 if atom.variables else 3, partial(apply, goal, "squares", term=side))
+            cost = 3 if not atom.variables else 0.2 if transcendental(atom.term) else 1.2
+            yield Move(cost, partial(apply, goal, "squares", term=side))
 
 
 def _inverses(goal: Goal) -> Iterator[Move]:
     for atom in goal.term.atoms:
         if atom.function in FUNCTIONS and FUNCTIONS[atom.function].inverse is not None:
-            cost = 0.4 if atom.function in ("W0", "Wm1") or not atom.variables else 2.0
+            alone = sum(other.function == atom.function for other in goal.term.all_atoms) == 1
+            cost = 2.0 if atom.function in ("asin", "atan") and atom.variables else 0.05 if alone else 0.9
             yield Move(cost, partial(apply, goal, "invert", term=atom.term))
 
 

@@ -20,7 +20,7 @@ from lemmacheck.search.moves import cuts
 from lemmacheck.search.plans import Move, Plan, apply, settle
 from lemmacheck.search.probing import probe
 from lemmacheck.search.solving import grouped
-from lemmacheck.search.weights import transcendental, weight
+from lemmacheck.search.weights import core_weight, transcendental, weight
 
 MOST_DIVISORS = 6
 LARGEST_TERM = 250
@@ -40,27 +40,46 @@ class Slope:
 def moves(goal: Goal) -> list[Move]:
     if goal.allowed in (NONZERO, 0) or len(goal.term.items) > LARGEST_TERM:
         return []
-    slopes = sorted(_slopes(goal), key=lambda slope: slope.weight)
+    ranked = sorted((_awkwardness(goal, name), name) for name in goal.term.variables)
+    found = [
+        Move(min(awkwardness - ranked[0][0], 2.0) + 0.15 * min(rank, 4), partial(_along, goal, name))
+        for rank, (awkwardness, name) in enumerate(ranked)
+    ]
+    return [*found, Move(0.5, partial(cuts.at_tight_points, goal)), *cuts.off_the_ends(goal)]
+
+
+def _awkwardness(goal: Goal, name: str) -> float:
+    """Low for a variable that few calls depend on, and whose hypotheses are all bounds on it."""
+    bounds = section(name, goal.context.hypotheses, goal.context)
+    lost = sum(allowed != NONZERO for _, allowed in bounds.others)
+    coupled = [value for value, _ in bounds.lower + bounds.upper if value.variables]
+    calls = sum(name in atom.variables for atom in transcendental(goal.term))
+    last = name == next((other for other in reversed(goal.context.sections) if other in goal.term.variables), None)
+    return 0.8 * lost + 0.08 * calls - 0.2 * (bool(coupled) and last)
+
+
+def _along(goal: Goal, name: str) -> list[Move]:
+    slopes = sorted(_slopes(goal, name), key=lambda slope: slope.weight)
     found: list[Move] = []
     for rank, slope in enumerate(slope for slope in slopes if slope.seen != NONZERO):
-        cost = 0.1 + 0.5 * min(rank, 3) + 0.25 * max(0.0, slope.weight - weight(goal.term) + 1)
+        cost = 0.1 + 0.6 * rank + 0.25 * max(0.0, slope.weight - weight(goal.term) + 1)
         found.append(Move(cost, partial(_monotone_moves, goal, slope)))
+    delay = 0.7 if found else 0.2 if len(goal.term.variables) == 1 else 0.4
     for rank, slope in enumerate(slope for slope in slopes if slope.seen == NONZERO):
-        cost = (0.7 if found else 0.2) + 0.5 * rank + 0.25 * max(0.0, slope.weight - weight(goal.term))
+        cost = delay + 0.6 * rank + 0.25 * max(0.0, slope.weight - weight(goal.term))
         found.append(Move(cost, partial(_turning_moves, goal, slope)))
-    steady = any(slope.seen != NONZERO for slope in slopes)
-    return [*found, Move(0.9 if steady else 0.1, partial(cuts.at_tight_points, goal)), *cuts.off_the_ends(goal)]
+    if all(slope.seen == NONZERO for slope in slopes):
+        found.append(Move(0.05, partial(cuts.at_tight_points, goal)))
+    return found
 
 
-def _slopes(goal: Goal) -> Iterator[Slope]:
+def _slopes(goal: Goal, name: str) -> Iterator[Slope]:
     turn = -1 if goal.allowed & NEGATIVE else 1
-    for name in sorted(goal.term.variables):
-        for divisor in _divisors(goal, goal.term, name, goal.original):
-            with suppress(Rejected):
-                term = derivative(quotient(goal.term, divisor), name, goal.context) * turn
-                size = weight(goal.context.stripped(Constraint(term, POSITIVE)).term)
-                size += 0.0 if goal.context.sign(divisor) == POSITIVE else 0.7
-                yield Slope(name, divisor, term, size, probe(goal).signs(term) & NONZERO)
+    for divisor in _divisors(goal, goal.term, name, goal.original):
+        with suppress(Rejected):
+            term = derivative(quotient(goal.term, divisor), name, goal.context) * turn
+            size = core_weight(term) + (0.0 if goal.context.sign(divisor) == POSITIVE else 0.7)
+            yield Slope(name, divisor, term, size, probe(goal).signs(term) & NONZERO)
 
 
 def _divisors(goal: Goal, term: Term, name: str, original: Term) -> list[Term]:
@@ -94,7 +113,7 @@ def _anchors(goal: Goal, slope: Slope, inward: int) -> list[Anchor]:
 def _has_value(goal: Goal, term: Term, name: str, value: Term) -> bool:
     try:
         needed = definedness(term, name, value, goal.context)
-        return all(part and signs.within(probe(goal).signs(part), allowed) or (not part and allowed & ZERO) for part, allowed in needed)
+        return all(signs.within(probe(goal).signs(part) or ZERO, allowed) for part, allowed in needed)
     except Rejected:
         return False
 
@@ -144,7 +163,7 @@ def _turning_moves(goal: Goal, slope: Slope) -> list[Move]:
         with suppress(Rejected):
             bend = derivative(quotient(slope.term, term), slope.name, goal.context)
             if not probe(goal).signs(bend) & POSITIVE:
-                bends.append((weight(goal.context.stripped(Constraint(bend, POSITIVE)).term), term.text, term))
+                bends.append((core_weight(bend), term.text, term))
     for rank, (_, _, term) in enumerate(sorted(bends)[:2]):
         for arguments in ends[:4]:
             found.append(Move(0.1 + 0.7 * rank, partial(_both_ways, goal, "peak", term=term, **arguments)))

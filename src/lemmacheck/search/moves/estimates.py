@@ -19,7 +19,7 @@ from lemmacheck.kernel.terms import NOUGHT, ONE, Atom, Term, number, total
 from lemmacheck.search.plans import Move, Plan, apply, fresh_name, settle
 from lemmacheck.search.probing import probe
 from lemmacheck.search.solving import grouped
-from lemmacheck.search.weights import transcendental, weight
+from lemmacheck.search.weights import transcendental
 
 # (terms, shift): Stirling's series is taken at x + shift, where it is closer.
 STIRLING_CHOICES = ((0, 0), (1, 0), (3, 0), (1, 2), (3, 4))
@@ -84,6 +84,12 @@ def inequalities(goal: Goal) -> list[Instance]:
     ]
 
 
+def tidying(goal: Goal) -> list[Move]:
+    """A floor is an integer between two bounds, and nothing more."""
+    floors = [atom for atom in _calls(goal) if atom.function == "floor"]
+    return [Move(0, partial(generalised, goal, atom), final=True) for atom in floors[:1]]
+
+
 def moves(goal: Goal) -> list[Move]:
     found = []
     calls = [atom for atom in goal.term.atoms if atom.variables and atom.function in FUNCTIONS]
@@ -91,20 +97,18 @@ def moves(goal: Goal) -> list[Move]:
         found.append(Move(0.2, partial(_stirling_moves, goal)))
     for atom in calls:
         if atom.function in STUBBORN:
-            found.append(Move(0.2, partial(_bounds, goal, atom)))
+            found.append(Move(0, partial(_bounds, goal, atom)))
         elif atom.function not in (*DERIVATIVES, "exp", "floor"):
             found.append(Move(0.5 if goal.allowed == ZERO else 1.8, partial(_bounds, goal, atom)))
     if any(atom.function == "exp" for atom in calls):
         found.append(Move(1.8, partial(_exponential_bounds, goal)))
     for atom in reversed(_calls(goal)):
-        if atom.function == "floor":
-            found.append(Move(0.1, partial(_generalised, goal, atom)))
-        elif atom.function in ("sin", "cos", "W0", "Wm1") or atom.variables < goal.term.variables:
-            found.append(Move(2.5, partial(_generalised, goal, atom)))
+        if atom.function in ("sin", "cos", "W0", "Wm1") or atom.variables < goal.term.variables:
+            found.append(Move(2.5, partial(generalised, goal, atom)))
     return found
 
 
-def _generalised(goal: Goal, atom: Atom) -> Plan:
+def generalised(goal: Goal, atom: Atom) -> Plan:
     def generalise(goal: Goal) -> Plan:
         return apply(goal, "generalise", term=atom.term, new=fresh_name(goal))
 
@@ -130,9 +134,9 @@ def _candidates(goal: Goal, instance: Instance, fact: Fact, multiplier: Term) ->
     rest = goal.term - multiplier * known
     failing = [term for term, allowed in conditions if looks.signs(term) & NONZERO & ~allowed]
     if not failing and signs.within(looks.signs(rest), goal.allowed | ZERO):
-        yield Move(0.1 * max(0.0, weight(rest) - weight(goal.term) + 3), partial(_estimate, goal, instance, multiplier))
+        yield Move(0, partial(_estimate, goal, instance, multiplier))
     elif failing and instance[0].startswith(("binomial", "chi-square")) and looks.signs(failing[0]) & NONZERO == NONZERO:
-        yield Move(0.8, partial(settle, goal, failing[0], strictly=False))
+        yield Move(0.2, partial(settle, goal, failing[0], strictly=False))
 
 
 def _bounds(goal: Goal, atom: Atom) -> list[Move]:

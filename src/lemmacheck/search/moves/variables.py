@@ -2,33 +2,48 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 from flint import fmpq
 
 from lemmacheck.kernel import signs
-from lemmacheck.kernel.context import Context
+from lemmacheck.kernel.context import Context, context_of
 from lemmacheck.kernel.encoding import Rejected
-from lemmacheck.kernel.factoring import quotient
+from lemmacheck.kernel.factoring import factor, quotient
 from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.motion import Anchor
 from lemmacheck.kernel.normal import rebuild
 from lemmacheck.kernel.region import Constraint, section
-from lemmacheck.kernel.terms import Term, variable
+from lemmacheck.kernel.terms import PI, Atom, Term, variable
+from lemmacheck.search.moves.estimates import generalised
 from lemmacheck.search.plans import Move, Plan, apply, fresh_name, lemma
 from lemmacheck.search.probing import probe
 from lemmacheck.search.solving import roots
 from lemmacheck.search.weights import transcendental, weight
 
-MOST_MERGES = 6
+MOST_MERGES = 7
 FEW_INTEGERS = 12
 
 
 def moves(goal: Goal) -> list[Move]:
-    found = [*_integer_moves(goal), *_inversions(goal)]
-    if len(goal.term.variables) > 1:
-        found.append(Move(0.05, partial(_merges, goal)))
-    return found
+    return [*_integer_moves(goal), *_inversions(goal), *_renamings(goal), *_periods(goal)]
+
+
+def _periods(goal: Goal) -> Iterator[Move]:
+    """Take whole turns off an angle of unbounded range."""
+    for name in sorted(goal.term.variables):
+        here = variable(name)
+        if not goal.context.span(here).bounded and any(a.function in ("sin", "cos") for a in goal.term.all_atoms):
+            for turn in (PI * 2, PI * 4):
+                if rebuild(goal.term, goal.context, {here.atoms[0]: here + turn}) == goal.term:
+                    yield Move(0.9, partial(_within_one_turn, goal, name, turn))
+                    break
+
+
+def _within_one_turn(goal: Goal, name: str, turn: Term) -> Plan:
+    count = fresh_name(goal)
+    plan = generalised(goal, Atom.of("floor", quotient(variable(name), turn)))
+    return plan.then(lambda rest: _changed(rest, name, variable(name) - turn * variable(count)))
 
 
 def _integer_moves(goal: Goal) -> Iterator[Move]:
@@ -50,7 +65,7 @@ def _inversions(goal: Goal) -> Iterator[Move]:
     under_roots = {atom for atom, exponent in goal.term.powers if exponent.denominator > 1}
     for atom in transcendental(goal.term):
         if atom.function in ("W0", "Wm1"):
-            cost = 0.5
+            cost = 0.2 if len(atom.variables) == 1 else 0.6
         elif atom.function == "log" and atom in nested | under_roots:
             cost = 1.4
         elif atom.function in ("asin", "atan") and (atom in nested or max(goal.term.coefficients(atom)) > 1):
@@ -62,9 +77,10 @@ def _inversions(goal: Goal) -> Iterator[Move]:
 
 
 def _inverse(goal: Goal, name: str, term: Term) -> tuple[Term, Context]:
-    """The old variable in terms of the new one, and a context that knows the new one's sign."""
+    """The old variable in terms of the new one, and a context that knows the variables' signs."""
     new = variable(fresh_name(goal))
-    context = goal.context.assuming(Constraint(new, goal.context.sign(term)))
+    known = [Constraint(variable(other), goal.context.sign(variable(other))) for other in goal.term.variables - {name}]
+    context = context_of([*known, Constraint(new, goal.context.sign(term))], frozenset())
     for root in roots(term - new, name, context):
         back = rebuild(root, goal.context, {new.atoms[0]: term}) - variable(name)
         if not probe(goal).signs(back) & signs.NONZERO and probe(goal).defined(back):
@@ -95,21 +111,36 @@ def _new_bounds(goal: Goal, name: str, term: Term) -> Iterator[Constraint]:
                 yield wanted
 
 
-def _merges(goal: Goal) -> list[Move]:
-    """Name a combination of variables. It is worth most when one of them then disappears."""
+@lru_cache(maxsize=2000)
+def _merged(goal: Goal) -> list[tuple[str, Term, Term]]:
+    """Combinations to name, each with a forecast of the goal's term afterwards."""
     found = []
-    for name, term in list(dict.fromkeys(_combinations(goal)))[:MOST_MERGES]:
+    for name, term in list(dict.fromkeys(_combinations(goal)))[:MOST_MERGES] if len(goal.term.variables) > 1 else ():
         with suppress(Rejected):
             inverse, context = _inverse(goal, name, term)
             merged = rebuild(goal.term, context, {variable(name).atoms[0]: inverse})
-            merged = context.stripped(Constraint(merged, goal.allowed)).term
-            gain = weight(goal.term) - weight(merged)
-            fewer = len(merged.variables) < len(goal.term.variables)
-            move = Move(0 if fewer else max(0.6, 1.8 - 0.5 * gain), partial(_changed, goal, name, term))
-            if fewer and name not in goal.context.integers:
-                return [move]
-            found.append(move)
+            found.append((name, term, max((base for base, _ in factor(merged)[1]), key=weight, default=merged)))
+            if _removes_a_variable(goal, *found[-1]):
+                break
     return found
+
+
+def _removes_a_variable(goal: Goal, name: str, term: Term, merged: Term) -> bool:
+    return len(merged.variables) < len(goal.term.variables) and name not in goal.context.integers
+
+
+def merging(goal: Goal) -> Plan | None:
+    """Name a combination, such as r/tau, if one of its variables then disappears."""
+    for name, term, merged in _merged(goal)[-1:]:
+        if _removes_a_variable(goal, name, term, merged):
+            return _changed(goal, name, term)
+    return None
+
+
+def _renamings(goal: Goal) -> Iterator[Move]:
+    for name, term, merged in _merged(goal):
+        gain = weight(goal.term) - weight(merged)
+        yield Move(max(0.3, 1.8 - 0.6 * gain), partial(_changed, goal, name, term))
 
 
 def _combinations(goal: Goal) -> Iterator[tuple[str, Term]]:
@@ -128,6 +159,8 @@ def _combinations(goal: Goal) -> Iterator[tuple[str, Term]]:
             (atom, exponent), others = powers[0], powers[1:]
             if all(context.sign(other.term) in (signs.POSITIVE, signs.NEGATIVE) for other, _ in others):
                 yield atom.name, context.apply("pow", (ratio, Term({(): 1 / fmpq(exponent.numerator, exponent.denominator)})))
+    order = [*context.sections, *sorted(goal.term.variables - context.variables)]
     for term in insides:
-        if all(atom.function == "var" for atom in term.atoms) and all(len(m) <= 1 for m, _ in term.items):
-            yield max(term.variables, key=[*sorted(term.variables), *context.sections][::-1].index), term
+        linear = all(len(monomial) <= 1 for monomial, _ in term.items) and all(a.function == "var" for a in term.atoms)
+        if linear or transcendental(term):
+            yield from ((name, term) for name in reversed(order) if name in term.variables)
