@@ -16,7 +16,7 @@ from lemmacheck.kernel.lazy import lazy
 from lemmacheck.kernel.factoring import factor, multiplied, primitive, whole_power
 from lemmacheck.kernel.functions import FUNCTIONS
 from lemmacheck.kernel.numeric import constant_signs
-from lemmacheck.kernel.region import Bound, Constraint, Section, triangulate
+from lemmacheck.kernel.region import Bound, Constraint, Section, section, triangulate
 from lemmacheck.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Signs, within
 from lemmacheck.kernel.spans import Span
 from lemmacheck.kernel.terms import NOUGHT, ONE, Atom, Exponent, Term, Undefined, total, variable
@@ -38,6 +38,8 @@ def context_of(constraints: Iterable[Constraint], integers: frozenset[str]) -> C
     context = _context((), integers, False)
     for constraint in sorted(set(constraints), key=_length):
         context = context._extended(constraint)
+    if learnt := context._signs_from_bounds:
+        return context_of([*context.hypotheses, *learnt], integers)
     return _context(context.hypotheses, integers, True)
 
 
@@ -69,7 +71,7 @@ class Context:
     @lazy
     def sections(self) -> dict[str, Section]:
         found = triangulate(self.hypotheses, self.quick) if self.thorough else []
-        return {section.name: section for section in found}
+        return {part.name: part for part in found}
 
     @lazy
     def contradictory(self) -> bool:
@@ -77,6 +79,20 @@ class Context:
             self.span(variable(name)).empty or any(not self.sign(gap) & wanted for gap, wanted in found.shadow())
             for name, found in self.sections.items()
         )
+
+    @lazy
+    def _signs_from_bounds(self) -> list[Constraint]:
+        """A variable above a positive bound is positive. As a hypothesis, that helps to simplify the others."""
+        learnt = []
+        for name in sorted(self.variables):
+            if (possible := self.sign(variable(name))) not in SETTLED:
+                found = section(name, self.hypotheses, self)
+                for bounds, side in ((found.lower, POSITIVE), (found.upper, NEGATIVE)):
+                    for value, strict in bounds:
+                        possible &= signs.of_sum(self.sign(value), side if strict else side | ZERO)
+                if possible != self.sign(variable(name)):
+                    learnt.append(Constraint(variable(name), possible))
+        return learnt
 
     def assuming(self, *constraints: Constraint) -> Context:
         return context_of([*self.hypotheses, *constraints], self.integers) if constraints else self
@@ -175,8 +191,8 @@ class Context:
     def _atom_span(self, atom: Atom) -> Span:
         if self.thorough and (not atom.variables or atom.function == "var"):
             found = self.quick._power_span(atom, 1)
-            section = self.sections.get(atom.name) if atom.variables else None
-            for bounds, side in ((section.lower, POSITIVE), (section.upper, NEGATIVE)) if section else ():
+            own = self.sections.get(atom.name) if atom.variables else None
+            for bounds, side in ((own.lower, POSITIVE), (own.upper, NEGATIVE)) if own else ():
                 for value, strict in bounds:
                     found = found.meet(self.span(value).plus(spans.of_signs(side | ZERO * (not strict))))
         else:
@@ -267,9 +283,8 @@ class Context:
         parts = term.coefficients(present[name])
         if any(k.denominator > 1 or not 0 <= k <= HIGHEST_SHIFTED_DEGREE for k in parts):
             return
-        section = self.sections[name]
-        for low in section.lower[-3:] or [None]:
-            for high in section.upper[-3:] or [None]:
+        for low in self.sections[name].lower[-3:] or [None]:
+            for high in self.sections[name].upper[-3:] or [None]:
                 if low or high:
                     yield self._by_distances(parts, low, high)
 

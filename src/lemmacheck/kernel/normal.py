@@ -122,7 +122,11 @@ def _special_value(function: str, arguments: tuple[Term, ...], context: Context)
             if (whole := whole + (value - whole).constant.floor()) or not value:
                 return whole + context.apply("floor", (value - whole,)) if value != whole else whole
             low, high = context.span(Atom.of("floor", value).term)
-            return number(low.value) if low == high and not low.infinite else None
+            if low.infinite or high.infinite or high.value - low.value > 1:
+                return None
+            # Beside a step, an exact comparison may tell what the range cannot.
+            above = context.sign(value - high.value)
+            return number(low.value if above == NEGATIVE else high.value) if above == NEGATIVE or within(above, NONNEGATIVE) else None
         case "sin" | "cos", [angle]:
             return _circular(function, angle, context)
         case "W0" | "Wm1", [value]:
@@ -132,8 +136,10 @@ def _special_value(function: str, arguments: tuple[Term, ...], context: Context)
                 w = total(atom.arguments[0] * number(k) for atom, k in monomial if atom.function == "exp")
                 if is_zero(value - w * _exponential(w)) and within(context.sign(w + 1), branch):
                     return w
-        case "binom_cdf", [count, trials, chance] if count.atom and count.atom.function == "floor":
-            return context.apply(function, (count.atom.arguments[0], trials, chance))
+        case "binom_cdf", [count, trials, chance]:
+            for atom in count.atoms:
+                if atom.function == "floor" and context.is_integer(rest := count - atom.term):
+                    return context.apply(function, (rest + atom.arguments[0], trials, chance)) if atom not in rest.atoms else None
     return None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,9 @@ from lemmacheck.kernel.proofs import Proof, Task, subgoals, written
 from lemmacheck.kernel.region import Constraint
 from lemmacheck.kernel.terms import Term
 from lemmacheck.search.probing import probe
+from lemmacheck.search.weights import names
 
+FINAL = math.inf
 MOST_SIDE_CONDITIONS = 4
 STRICT_SIGNS = (signs.POSITIVE, signs.NEGATIVE, signs.ZERO)
 
@@ -44,12 +47,12 @@ class Plan:
 class Move:
     """A way to attack a goal, or to think of more. The search tries cheap moves first.
 
-    A final move loses nothing, so no other is tried once it applies.
+    Once a move applies, those not yet made cost `head_start` more. A move that loses nothing has FINAL.
     """
 
     cost: float
     make: Callable[[], Plan | list[Move] | None]
-    final: bool = False
+    head_start: float = 0.0
 
 
 def step(rule: str, **arguments: Any) -> Proof:
@@ -65,7 +68,7 @@ def _applied(goal: Task, proposal: Proof, patience: int) -> Plan:
     try:
         return Plan(proposal, list(subgoals(goal, proposal)))
     except NotEvident as error:
-        if not patience or not isinstance(goal, Goal) or not error.needed.term.variables <= _names(goal):
+        if not patience or not isinstance(goal, Goal) or not error.needed.term.variables <= names(goal):
             raise
         needed = error.needed
     plan = settle(goal, needed.term)
@@ -75,10 +78,6 @@ def _applied(goal: Task, proposal: Proof, patience: int) -> Plan:
     if goal in plan.open_goals():
         raise Rejected("a side condition cannot be settled")
     return plan
-
-
-def _names(goal: Goal) -> frozenset[str]:
-    return goal.term.variables | goal.context.variables
 
 
 def settle(goal: Goal, term: Term, *, strictly: bool = True) -> Plan:
@@ -102,5 +101,5 @@ def lemma(goal: Goal, constraint: Constraint) -> Plan:
 
 
 def fresh_name(goal: Goal) -> str:
-    taken = _names(goal) | goal.context.integers
+    taken = names(goal) | goal.context.integers
     return next(name for name in (*"uvwyz", *(f"u{k}" for k in range(len(taken) + 1))) if name not in taken)

@@ -11,7 +11,7 @@ from lemmacheck.kernel.proofs import Proof, Task
 from lemmacheck.search.moves import moves
 from lemmacheck.search.plans import Move, Plan
 from lemmacheck.search.probing import looks_false
-from lemmacheck.search.weights import goal_weight
+from lemmacheck.search.weights import growth
 
 DEEPEST = 60
 # What a move pays for leaving a goal that is heavier than the one it started from, for each unit of weight.
@@ -106,14 +106,15 @@ class Prover:
         try:
             made = move.make()
             if isinstance(made, list):
-                added = [_Option(Move(move.cost + more.cost, more.make, more.final)) for more in made]
+                added = [_Option(Move(move.cost + more.cost, more.make, more.head_start)) for more in made]
             elif made is not None and self._viable(goal, goals := list(dict.fromkeys(made.open_goals()))):
                 self.rules_tried.add(made.step["rule"])
-                growth = max((goal_weight(part) - goal_weight(goal) for part in goals), default=0)
-                move.cost += 0 if move.final else GROWTH_COST * max(0, growth)
                 added = [_Option(move, made, goals)]
-                if move.final:
-                    del node.options[index:]
+                if move.head_start:
+                    for later in node.options[index:]:
+                        later.move.cost += move.head_start
+                else:
+                    move.cost += min(GROWTH_COST * max((growth(goal, part) for part in goals), default=0), 2)
         except (Rejected, RecursionError, OverflowError):
             pass
         node.options[index:] = sorted([*added, *node.options[index:]], key=lambda option: option.move.cost)

@@ -169,7 +169,7 @@ class Refuter:
             if self.tightest is None or score < self.tightest[0]:
                 self.tightest = score, place
             return score, None
-        suspect = room < 0 or not room.is_finite() or _is_strict(self.conclusion)
+        suspect = room < 0 or not room.is_finite() or _is_strict(self.conclusion) or not region.names
         small = all(value.height_bits() < 200 for value in place.values.values() if isinstance(value, fmpq))
         if suspect and (room < 0 or (small and self._exact_checks < MOST_EXACT_CHECKS)):
             self._exact_checks += 1

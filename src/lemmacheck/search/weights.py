@@ -9,6 +9,7 @@ from lemmacheck.kernel.proofs import Task
 from lemmacheck.kernel.terms import Atom, Term
 
 ALGEBRAIC = frozenset({"var", "group", "abs", "min", "max"})
+EXTRA = {"binom_cdf": 20, "chi2_cdf": 12, "betainc": 4, "erfc": 1, "loggamma": 2, "digamma": 2, "W0": 1, "Wm1": 1}
 
 
 def transcendental(term: Term) -> list[Atom]:
@@ -30,6 +31,7 @@ def weight(term: Term) -> float:
     return (
         2 * len(term.variables)
         + 1.5 * (bool(hard) + len(calls) + combined)
+        + sum(EXTRA.get(atom.function, 0) for atom in hard)
         + 0.5 * (nested + len(radicals))
         + 0.5 * math.log2(1 + len(term.items))
         + len(term.items) / 40
@@ -41,5 +43,12 @@ def core_weight(term: Term) -> float:
     return max((weight(base) for base, exponent in factor(term)[1] if exponent > 0), default=0.0)
 
 
-def goal_weight(goal: Task) -> float:
-    return weight(goal.term) if isinstance(goal, Goal) else 0.0
+def growth(goal: Task, subgoal: Task) -> float:
+    """How much heavier a subgoal is. One with fewer variables is progress, whatever its size."""
+    if not (isinstance(goal, Goal) and isinstance(subgoal, Goal)) or len(names(subgoal)) < len(names(goal)):
+        return 0.0
+    return max(0.0, weight(subgoal.term) - weight(goal.term))
+
+
+def names(goal: Goal) -> frozenset[str]:
+    return goal.term.variables | goal.context.variables

@@ -23,6 +23,7 @@ from lemmacheck.kernel.tree import TRUE, Expr, all_of, call
 
 erfc, gamma = partial(call, "erfc"), partial(call, "gamma")
 CHERNOFF = "Markov's inequality for exp(t*X), at the best t."
+POISSON = "Chernoff's argument, with E exp(t*X) <= exp(n*p*(exp(t) - 1))."
 MILLS = "The difference of the two sides is monotone and vanishes at infinity."
 
 
@@ -61,6 +62,10 @@ def chi2_cdf_ball(point: arb, freedom: arb) -> arb:
 def binomial_chernoff(count: Expr) -> Expr:
     """exp(-n KL(count/n, p)) for n = y trials of chance p = z."""
     return exp(count * log(y * z / count) + (y - count) * log(y * (1 - z) / (y - count)))
+
+
+def poisson_chernoff(count: Expr) -> Expr:
+    return exp(count - y * z + count * log(y * z / count))
 
 
 BINOMIAL, CHI2 = call("binom_cdf", x, y, z), call("chi2_cdf", x, y)
@@ -141,6 +146,18 @@ FUNCTIONS = [
                 all_of(z > 0, floor(x) + 1 < y, floor(x) + 1 >= y * z),
                 BINOMIAL >= 1 - binomial_chernoff(floor(x) + 1),
                 CHERNOFF,
+            ),
+            Fact(
+                "binomial lower tail, Poisson form",
+                all_of(x > 0, x <= y * z),
+                BINOMIAL <= poisson_chernoff(x),
+                POISSON,
+            ),
+            Fact(
+                "binomial upper tail, Poisson form",
+                all_of(y * z > 0, floor(x) + 1 >= y * z),
+                BINOMIAL >= 1 - poisson_chernoff(floor(x) + 1),
+                POISSON,
             ),
             Fact("binom_cdf is at most 1", TRUE, BINOMIAL <= 1, "It is a probability."),
         ],

@@ -17,7 +17,7 @@ def moves(goal: Task) -> list[Move]:
         *hypotheses.tidying(goal),
         *closing.first_moves(goal),
         *estimates.tidying(goal),
-        Move(0, partial(variables.merging, goal), final=True),
+        Move(0, partial(variables.merging, goal), head_start=1.5),
         Move(0, lambda: list(algebra.tidying(goal))),
     ]
     # Derivatives and bounds seldom help where Z3 decides the matter, or where there is no point to look at.

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 
+from flint import fmpq
+
 from lemmacheck.kernel import signs
 from lemmacheck.kernel.factoring import factor, quotient
 from lemmacheck.kernel.functions import FUNCTIONS
 from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.region import Constraint
 from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
-from lemmacheck.kernel.terms import ONE, Atom, Term, raised, total
+from lemmacheck.kernel.terms import NOUGHT, ONE, Atom, Term, raised, total
 from lemmacheck.search.moves.estimates import STUBBORN
-from lemmacheck.search.plans import Move, Plan, apply, lemma, settle
+from lemmacheck.search.plans import FINAL, Move, Plan, apply, lemma, settle
 from lemmacheck.search.probing import probe
 from lemmacheck.search.solving import grouped
 from lemmacheck.search.weights import transcendental, weight
@@ -27,7 +29,7 @@ def tidying(goal: Goal) -> Iterator[Move]:
                 known = goal.context.sign(question)
                 if known & NONZERO == NONZERO or (strictly and known & ZERO and known & NONZERO):
                     certain = term is goal.term and atom.function != "binomial"
-                    yield Move(0 if certain else 0.2, partial(settle, goal, question, strictly=strictly), certain)
+                    yield Move(0 if certain else 0.2, partial(settle, goal, question, strictly=strictly), FINAL if certain else 0)
                     return
 
 
@@ -55,7 +57,7 @@ def moves(goal: Goal) -> list[Move]:
         found.append(Move(2.5, partial(lemma, goal, Constraint(goal.term, signs.NONNEGATIVE))))
     if not seen & NONZERO and probe(goal).points and goal.allowed & ZERO:
         found += _identity(goal)
-    return [*found, Move(1.5, partial(_by_summands, goal)), Move(0, partial(_inner_signs, goal))]
+    return [*found, Move(0, partial(_by_shares, goal)), Move(1.5, partial(_by_summands, goal)), Move(0, partial(_inner_signs, goal))]
 
 
 def _identity(goal: Goal) -> list[Move]:
@@ -165,6 +167,16 @@ def _by_summands(goal: Goal) -> list[Move]:
                 for cases in dict.fromkeys([(weak, goal.allowed), (goal.allowed, weak)]):
                     found.append(Move(0.3 * len(found), partial(apply, goal, "add", term=part, cases=cases)))
     return found[:6]
+
+
+def _by_shares(goal: Goal) -> list[Move]:
+    """Bound each of several tails by an equal share of what they must stay below together."""
+    tails = [atom for atom in goal.term.atoms if atom.function in (*STUBBORN, "erfc", "betainc") and atom.variables]
+    if len(tails) < 2 or goal.allowed in (ZERO, NONZERO):
+        return []
+    groups = grouped(goal.term, set(tails))
+    part = tails[0].term * groups.get(tails[0].term, NOUGHT) + groups.get(ONE, NOUGHT) * fmpq(1, len(tails))
+    return [Move(0, partial(apply, goal, "add", term=part, cases=[goal.allowed] * 2), head_start=1)]
 
 
 def _inner_signs(goal: Goal) -> list[Move]:

@@ -15,7 +15,7 @@ from lemmacheck.search.moves.estimates import identities, inequalities
 from lemmacheck.search.plans import Move, Plan, step
 from lemmacheck.search.probing import probe
 from lemmacheck.search.sampling import BITS
-from lemmacheck.search.weights import transcendental
+from lemmacheck.search.weights import names, transcendental
 
 LARGEST_FOR_Z3 = 150
 # A goal is tight where its term is this much smaller than its summands.
@@ -35,7 +35,7 @@ def moves(goal: Goal) -> list[Move]:
     else:
         found.append(Move(0.8, lambda: _z3(goal, identities(goal), "real", 0.04)))
         found.append(Move(2.2, lambda: _z3(goal, [*identities(goal), *inequalities(goal)], "real", 0.06)))
-    if goal.context.integers & (goal.term.variables | goal.context.variables):
+    if goal.context.integers & names(goal):
         found.append(Move(2, lambda: _z3(goal, identities(goal), "integer", 0.1)))
     return found
 
@@ -55,11 +55,11 @@ def is_tight(goal: Goal) -> bool:
 
 
 def _bisections(goal: Goal) -> Iterator[Move]:
-    names = goal.term.variables | goal.context.variables
-    if not 0 < len(names) <= 3 or goal.allowed == signs.ZERO or (probe(goal).points and is_tight(goal)):
+    present = names(goal)
+    if not 0 < len(present) <= 3 or goal.allowed == signs.ZERO or (probe(goal).points and is_tight(goal)):
         return
-    bounded = all(goal.context.span(variable(name)).bounded for name in names)
-    if len(names) == 1:
+    bounded = all(goal.context.span(variable(name)).bounded for name in present)
+    if len(present) == 1:
         yield Move(0.05, partial(_bisect, goal, 2, 60 if bounded else 30))
         yield Move(1.2 if bounded else 3, partial(_bisect, goal, 5, 600))
     else:

@@ -19,6 +19,7 @@ from lemmacheck.search.plans import Move, Plan, apply, settle
 from lemmacheck.search.probing import probe
 from lemmacheck.search.sampling import BITS, midpoint
 from lemmacheck.search.solving import roots
+from lemmacheck.search.weights import names
 
 HALVES = [signs.NONPOSITIVE, signs.NONNEGATIVE]
 
@@ -40,7 +41,7 @@ def at_tight_points(goal: Goal) -> list[Move]:
     """Cut where the term vanishes. Such places are usually where one of its calls has a simple value."""
     found: list[Move] = []
     gaps: set[Term] = set()
-    for name in sorted(goal.term.variables):
+    for name in sorted(goal.term.variables) if probe(goal).signs(goal.term) & NONZERO else ():
         for value in dict.fromkeys(_landmarks(goal, name)):
             if _vanishes(goal, name, value) and _inside(goal, name, value):
                 gap = factor(variable(name) - value)[1][-1][0]
@@ -75,7 +76,7 @@ def _vanishes(goal: Goal, name: str, value: Term) -> bool:
 
 def at_turning_points(goal: Goal, name: str, slope: Term) -> list[Move]:
     found = []
-    if len(goal.term.variables | goal.context.variables) == 1:
+    if len(names(goal)) == 1:
         found += _numerical_cuts(goal, name, slope)
     delay = 1.0 if found else 0.3
     for value in roots(slope, name, goal.context)[:4]:
@@ -126,9 +127,9 @@ def _tight_turn(goal: Goal, name: str, slope: Term, left: arb, right: arb) -> Te
 
 def off_the_ends(goal: Goal) -> Iterator[Move]:
     """For a goal in one variable, leave the bulk of the range to bisection and each end to another argument."""
-    if len(goal.term.variables | goal.context.variables) != 1:
+    if len(names(goal)) != 1:
         return
-    (name,) = goal.term.variables or goal.context.variables
+    (name,) = names(goal)
     low, high = goal.context.span(variable(name))
     if high.infinite and not low.infinite and low.value < 500:
         yield Move(1.2, partial(_cut, goal, name, number(max(low.value.floor(), 1) * 8)))

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from lemmacheck.kernel import signs
 from lemmacheck.kernel.encoding import Rejected
-from lemmacheck.kernel.functions import FUNCTIONS, Fact
+from lemmacheck.kernel.functions import FACTS, FUNCTIONS, Fact
 from lemmacheck.kernel.functions.gamma import DERIVATIVES
 from lemmacheck.kernel.goals import Goal, sufficient
 from lemmacheck.kernel.normal import named
@@ -16,7 +16,7 @@ from lemmacheck.kernel.region import Constraint
 from lemmacheck.kernel.rules import Instance
 from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
 from lemmacheck.kernel.terms import NOUGHT, ONE, Atom, Term, number, total
-from lemmacheck.search.plans import Move, Plan, apply, fresh_name, settle
+from lemmacheck.search.plans import FINAL, Move, Plan, apply, fresh_name, settle
 from lemmacheck.search.probing import probe
 from lemmacheck.search.solving import grouped
 from lemmacheck.search.weights import transcendental
@@ -87,7 +87,7 @@ def inequalities(goal: Goal) -> list[Instance]:
 def tidying(goal: Goal) -> list[Move]:
     """A floor is an integer between two bounds, and nothing more."""
     floors = [atom for atom in _calls(goal) if atom.function == "floor"]
-    return [Move(0, partial(generalised, goal, atom), final=True) for atom in floors[:1]]
+    return [Move(0, partial(generalised, goal, atom), FINAL) for atom in floors[:1]]
 
 
 def moves(goal: Goal) -> list[Move]:
@@ -134,7 +134,8 @@ def _candidates(goal: Goal, instance: Instance, fact: Fact, multiplier: Term) ->
     rest = goal.term - multiplier * known
     failing = [term for term, allowed in conditions if looks.signs(term) & NONZERO & ~allowed]
     if not failing and signs.within(looks.signs(rest), goal.allowed | ZERO):
-        yield Move(0, partial(_estimate, goal, instance, multiplier))
+        stubborn = FACTS[fact.name][0].name in STUBBORN
+        yield Move(0, partial(_estimate, goal, instance, multiplier), head_start=1.5 * stubborn)
     elif failing and instance[0].startswith(("binomial", "chi-square")) and looks.signs(failing[0]) & NONZERO == NONZERO:
         yield Move(0.2, partial(settle, goal, failing[0], strictly=False))
 

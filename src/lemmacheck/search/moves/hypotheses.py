@@ -8,7 +8,7 @@ from lemmacheck.kernel.factoring import factor
 from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.region import Constraint, linear_parts, section
 from lemmacheck.kernel.terms import Term, variable
-from lemmacheck.search.plans import Move, Plan, apply, settle
+from lemmacheck.search.plans import FINAL, Move, Plan, apply, settle
 from lemmacheck.search.probing import probe
 from lemmacheck.search.solving import roots
 from lemmacheck.search.weights import weight
@@ -20,10 +20,10 @@ def tidying(goal: Goal) -> Iterator[Move]:
         found = section(name, context.hypotheses, context)
         for value, _ in (bound for bound in found.lower if bound in found.upper):
             if name not in context.integers or context.is_integer(value) or name in goal.term.variables:
-                yield Move(0, partial(apply, goal, "substitute", name=name, term=value), final=True)
+                yield Move(0, partial(apply, goal, "substitute", name=name, term=value), FINAL)
         if name not in goal.term.variables and goal.term.variables and (not found.others or _apart(goal, name)):
             exact = name not in context.integers or not found.shadow() or _apart(goal, name)
-            yield Move(0 if exact else 0.3, partial(apply, goal, "forget", name=name), final=exact)
+            yield Move(0 if exact else 0.3, partial(apply, goal, "forget", name=name), FINAL if exact else 0)
 
 
 def _apart(goal: Goal, name: str) -> bool:

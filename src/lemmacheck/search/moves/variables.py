@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -82,6 +83,8 @@ def _inverse(goal: Goal, name: str, term: Term) -> tuple[Term, Context]:
     known = [Constraint(variable(other), goal.context.sign(variable(other))) for other in goal.term.variables - {name}]
     context = context_of([*known, Constraint(new, goal.context.sign(term))], frozenset())
     for root in roots(term - new, name, context):
+        if goal.context.sign(term) & signs.ZERO and (new.atoms[0], -1) in root.powers:
+            continue
         back = rebuild(root, goal.context, {new.atoms[0]: term}) - variable(name)
         if not probe(goal).signs(back) & signs.NONZERO and probe(goal).defined(back):
             return root, context
@@ -111,36 +114,47 @@ def _new_bounds(goal: Goal, name: str, term: Term) -> Iterator[Constraint]:
                 yield wanted
 
 
+class _Merge(NamedTuple):
+    """Replace the variable `name` by a new one that equals `term`."""
+
+    name: str
+    term: Term
+    forecast: Term
+    removes_a_variable: bool
+
+
 @lru_cache(maxsize=2000)
-def _merged(goal: Goal) -> list[tuple[str, Term, Term]]:
-    """Combinations to name, each with a forecast of the goal's term afterwards."""
+def _merged(goal: Goal) -> list[_Merge]:
     found = []
     for name, term in list(dict.fromkeys(_combinations(goal)))[:MOST_MERGES] if len(goal.term.variables) > 1 else ():
         with suppress(Rejected):
             inverse, context = _inverse(goal, name, term)
-            merged = rebuild(goal.term, context, {variable(name).atoms[0]: inverse})
-            found.append((name, term, max((base for base, _ in factor(merged)[1]), key=weight, default=merged)))
-            if _removes_a_variable(goal, *found[-1]):
+            replacement = {variable(name).atoms[0]: inverse}
+            merged = _core(rebuild(goal.term, context, replacement))
+            gone = goal.term.variables - merged.variables - {name}
+            for known, _ in goal.context.hypotheses:
+                if gone and not known.variables <= term.variables:
+                    gone -= _core(rebuild(known, context, replacement)).variables
+            found.append(_Merge(name, term, merged, bool(gone) and name not in goal.context.integers))
+            if found[-1].removes_a_variable:
                 break
     return found
 
 
-def _removes_a_variable(goal: Goal, name: str, term: Term, merged: Term) -> bool:
-    return len(merged.variables) < len(goal.term.variables) and name not in goal.context.integers
+def _core(term: Term) -> Term:
+    return max((base for base, _ in factor(term)[1]), key=weight, default=term)
 
 
 def merging(goal: Goal) -> Plan | None:
     """Name a combination, such as r/tau, if one of its variables then disappears."""
-    for name, term, merged in _merged(goal)[-1:]:
-        if _removes_a_variable(goal, name, term, merged):
-            return _changed(goal, name, term)
-    return None
+    best = [merge for merge in _merged(goal) if merge.removes_a_variable]
+    return _changed(goal, best[0].name, best[0].term) if best else None
 
 
 def _renamings(goal: Goal) -> Iterator[Move]:
-    for name, term, merged in _merged(goal):
-        gain = weight(goal.term) - weight(merged)
-        yield Move(max(0.3, 1.8 - 0.6 * gain), partial(_changed, goal, name, term))
+    for rank, (name, term, forecast, _) in enumerate(sorted(_merged(goal), key=lambda merge: weight(merge.forecast))):
+        gain = weight(goal.term) - weight(forecast)
+        yield Move(max(0.6, 1.8 - 0.6 * gain) + 0.3 * rank, partial(_changed, goal, name, term))
 
 
 def _combinations(goal: Goal) -> Iterator[tuple[str, Term]]:
