@@ -1,9 +1,10 @@
 """What reading a file yields."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
 from lemmacheck.errors import LemmacheckError, Location
-from lemmacheck.kernel.tree import Expr, Statement
+from lemmacheck.kernel.tree import Expr, Statement, Variable
 
 SKIP_COMMENT = "% lemmacheck: skip"
 
@@ -32,7 +33,7 @@ class Display(Claim):
 
     notes: how it was read, where that is not evident.
     opaque: the LaTeX of each variable that stands for a term that is not looked into.
-    unranged: variables with no stated range. They are real here, and positive in `positive`.
+    unranged: variables with no stated range. The statement takes them to be real.
     doubt: why a counterexample would not show that the author is wrong. `comment` would remove the doubt.
     asides: links that may be meant as conditions, so that a failure counts only if they are proved.
     steps: links that look like steps of a derivation, and not like definitions or hypotheses.
@@ -43,13 +44,18 @@ class Display(Claim):
     notes: tuple[str, ...] = ()
     opaque: dict[str, str] = field(default_factory=dict, hash=False)
     unranged: tuple[str, ...] = ()
-    positive: Claim | None = None
     doubt: str | None = None
     comment: str = ""
     asides: tuple[int, ...] = ()
     steps: tuple[int, ...] = ()
     unread: str | None = None
     has_odd_root: bool = False
+
+    def on_positive_values(self) -> "Display":
+        """Return the same display, with every variable that has no stated range taken to be positive."""
+        conditions = (*self.statement.conditions, *(Variable(name) > 0 for name in self.unranged))
+        reading = re.sub(rf"\b({'|'.join(self.unranged)}) real\b", r"\1 > 0", self.reading)
+        return replace(self, statement=replace(self.statement, conditions=conditions), reading=reading)
 
 
 @dataclass(frozen=True)

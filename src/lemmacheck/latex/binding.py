@@ -6,7 +6,21 @@ from collections.abc import Callable, Sequence
 from lemmacheck.language.limits import MAX_NESTING
 from lemmacheck.language.tokens import Fault, plain_letter
 from lemmacheck.latex import symbols
-from lemmacheck.latex.items import PLAIN, SPACES, TEXT, Group, Item, Items, at, cut, head, refusal, tight
+from lemmacheck.latex.items import (
+    PLAIN,
+    SPACES,
+    TEXT,
+    Group,
+    Item,
+    Items,
+    at,
+    cut,
+    head,
+    is_group,
+    refusal,
+    tight,
+    written,
+)
 from lemmacheck.latex.symbols import BRACKETS, COLUMN, GAP, LOOSE_RELATIONS, RELATIONS, ROW, THIN
 
 _CLOSERS = frozenset(BRACKETS.values())
@@ -114,8 +128,8 @@ class _Binder:
             for item in self._next():
                 if item in ("=", ":") and items and (pair := _PAIRS.get((items[-1], item))):
                     items[-1] = pair
-                elif item == THIN and at(items, len(items) - 1) in (THIN, GAP):
-                    items[-1] = GAP
+                elif is_group(item, "^", "_") and at(items, len(items) - 1) in RELATIONS:
+                    items[-1:] = self._annotated(written(item.items), items[-1:], must_be_tag=True)
                 else:
                     items.append(item)
         self._accept("}")
@@ -195,6 +209,7 @@ class _Binder:
         if token == PLAIN:
             return [Group(PLAIN, ("".join(self._raw()),))]
         if token in symbols.WRAPPERS:
+            self._skip(r"\[[tb]\]" if token == r"\smash" else "")
             return _braced(self._argument())
         if token in (r"\textcolor", r"\mathcolor"):
             self._raw("[", "]"), self._raw()
@@ -214,6 +229,9 @@ class _Binder:
         elif token in (r"\hskip", r"\kern", r"\mkern", r"\mskip"):
             self._skip(_LENGTH)
             return [THIN]
+        elif token in (r"\eqno", r"\leqno"):
+            self.tokens.clear()
+            return []
         elif token in (r"\displaybreak", r"\MoveEqLeft"):
             self._skip(r"\[[\d.]+\]")
             return []
@@ -260,13 +278,13 @@ class _Binder:
             return [_BARS[bar][size.endswith(("r", "right"))]]
         return [size + bar if bar == "|" else bar]
 
-    def _annotated(self, note: str, base: list[Item]) -> list[Item]:
+    def _annotated(self, note: str, base: list[Item], *, must_be_tag: bool = False) -> list[Item]:
         if len(base) != 1 or base[0] not in RELATIONS | LOOSE_RELATIONS | symbols.ARROWS.keys():
             raise refusal("A symbol stacked on something other than a relation is not supported.")
         note = re.sub(r"\\(?:text|math|script|tiny|mbox|rm|small|sf|normalfont)[a-z]*|[{}$ ]", "", note)
         if base == ["="] and _DEFINING.fullmatch(note):
             return [":="]
-        if _QUALIFYING.fullmatch(note):
+        if _QUALIFYING.fullmatch(note) or (must_be_tag and not note.startswith("(")):
             raise refusal(f"The `{note}` on a relation changes its meaning.")
         return base
 

@@ -8,7 +8,7 @@ from lemmacheck.latex.atoms import token
 from lemmacheck.latex.items import Group, Item, Items, at, cut, is_group, refusal, tight, written
 from lemmacheck.latex.names import lone_symbol
 from lemmacheck.latex.notation import Notation
-from lemmacheck.latex.rows import AND, OR, words
+from lemmacheck.latex.prose import AND, OR, words
 from lemmacheck.latex.symbols import ARROWS, RELATIONS
 
 # What membership says, with x for the name. Authors differ on whether 0 is natural or in R_+; it is left out.

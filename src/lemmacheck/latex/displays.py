@@ -15,7 +15,8 @@ from lemmacheck.latex.comments import Context, epsilons
 from lemmacheck.latex.conditions import DOTS, condition_tokens, refuse_logical_wedge
 from lemmacheck.latex.items import Item, is_group, refusal, tight, written
 from lemmacheck.latex.names import Glossary, lone_symbol, used_as_numbers
-from lemmacheck.latex.rows import Chain, read_layout, words
+from lemmacheck.latex.prose import words
+from lemmacheck.latex.rows import Chain, read_layout
 from lemmacheck.latex.symbols import ARROWS, BEYOND_SCALARS, NOT_NUMBERS, RELATIONS
 
 MAX_TOKENS = 20_000
@@ -28,7 +29,8 @@ _EVIDENT_FACTS = {
 }
 _INTRODUCES_A_HYPOTHESIS = re.compile(
     r"\b(if|iff|suppose|assum\w+|let|defin\w+|set(ting)?|choos\w+|pick|take|such that|provided|whenever|when|"
-    r"where|satisf\w+|solv\w+|solutions?|equations?|conditions?|constraints?|requir\w+|need|suffic\w+|as long as)\b"
+    r"where|satisf\w+|solv\w+|solutions?|equations?|conditions?|constraints?|requir\w+|need|suffic\w+|"
+    r"as long as)\b"
     r"(?![^.]*\b(then|have|get|obtain|gives|yields|implies|follows)\b)[^.]*$",
     re.IGNORECASE,
 )
@@ -87,7 +89,7 @@ class _Reading:
         self.found, self.context, self.glossary = found, context, glossary
         self.scope = context.scope
         self.layout = read_layout(nest(found.tokens), found.environment)
-        self.doubt = self.layout.doubt
+        self.doubt: str | None = None
         self.unread: list[Fault] = []
         self.asides: list[int] = []
         self._take_trailing_ranges()
@@ -148,11 +150,6 @@ class _Reading:
             if not found.is_requested:
                 return found.skipped("It reads like a definition or a hypothesis.", self._comment(unranged))
         guessed = [name for name in unranged if name not in opaque or opaque[name].kind not in _EVIDENT_FACTS]
-        positive = None
-        if self.doubt and guessed:
-            positive = _assuming(scope, [f"{name} > 0" for name in guessed]).claim(
-                conclusion, "", found.location
-            )
         if not found.is_requested and not self.doubt and any(map(_defines, claim.statement.links)):
             self.doubt = "It may be a definition."
         return Display(
@@ -166,7 +163,6 @@ class _Reading:
             notes=self._notes(),
             opaque={name: opaque[name].latex for name in quantities},
             unranged=tuple(guessed) if self.doubt else (),
-            positive=positive,
             doubt=self.doubt,
             comment=self._comment(unranged),
             asides=tuple(self.asides),

@@ -221,7 +221,7 @@ class Expander:
         return "".join(str(part) for body in parts for part in body).strip().strip('"')
 
     def find(self, name: str, suffix: str) -> Path | None:
-        """TeX looks beside the main file. The packages `subfiles` and `import` look beside the current one."""
+        """TeX looks beside the main file, and `subfiles` and `import` look beside the current one."""
         folders = (self.root, self.source.path.parent)
         paths = (folder / candidate for folder in folders for candidate in (name + suffix, name))
         return next((Path(os.path.normpath(path)) for path in paths if os.path.isfile(path)), None)

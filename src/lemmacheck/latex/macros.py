@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 from lemmacheck.language.tokens import Fault
 from lemmacheck.latex.source import PARAGRAPH, Source, Tex, joined
-from lemmacheck.latex.symbols import is_display_environment, is_known
+from lemmacheck.latex.symbols import commands, is_display_environment, is_known
 
 # Before a command, this marks LaTeX's own meaning of it, which `\let` keeps when the name is redefined.
 ORIGINAL = "\0"
-_PROGRAMMING = frozenset(
-    r"\expandafter \csname \futurelet \@ifnextchar \@ifundefined \loop \afterassignment \IfBooleanTF "
-    r"\IfNoValueTF \IfValueTF \@for \foreach \catcode".split()
+_PROGRAMMING = commands(
+    "expandafter csname futurelet @ifnextchar @ifundefined loop afterassignment IfBooleanTF "
+    "IfNoValueTF IfValueTF @for foreach catcode"
 )
 # Styles redefine these to change the look, never the meaning.
-_STRUCTURAL = frozenset(
-    r"\left \right \begin \end \[ \] \( \) \\ \label \tag \input \include \chapter \section \subsection "
-    r"\subsubsection \par \csname \ref \eqref \cite \text \quad \qquad \item \verb \url \def \let".split()
+_STRUCTURAL = commands(
+    "left right begin end [ ] ( ) \\ label tag input include chapter section subsection "
+    "subsubsection par csname ref eqref cite text quad qquad item verb url def let"
 )
 
 
@@ -167,9 +167,14 @@ class Macros:
         return name, Macro(self._body(texts, len(delimiters)), delimiters, prefix=tuple(pieces[0]))
 
     def _document_command(self, source: Source, _: str) -> tuple[str, Macro | None]:
-        name, signature = self._name(source), joined(source.argument()).replace(" ", "")
+        """Mandatory arguments are understood, and one with a default before them."""
+        name, signature = self._name(source), [text for text in _texts(source.argument()) if text != " "]
+        default = None
+        if signature[:2] == ["O", "{"] and "}" in signature:
+            end = signature.index("}")
+            default, signature = tuple(signature[2:end]), ["m", *signature[end + 1 :]]
         body = self._body(self._definition(source, name), len(signature))
-        return name, UNKNOWABLE if signature.strip("m") else Macro(body, ((),) * len(signature))
+        return name, UNKNOWABLE if set(signature) - {"m"} else Macro(body, ((),) * len(signature), default)
 
     def _operator(self, source: Source, _: str) -> tuple[str, Macro | None]:
         name = self._name(source)

@@ -42,7 +42,7 @@ def slug(latex: str) -> str:
 
 @dataclass(frozen=True)
 class Symbol:
-    """A letter or upright word with its decorations. `power` is a superscript that is not part of the name."""
+    """A letter or upright word with its decorations. `power` is a superscript outside the name."""
 
     base: str
     accents: tuple[str, ...] = ()
@@ -148,7 +148,7 @@ def lone_symbol(items: Items) -> Symbol | None:
 
 
 def used_as_numbers(items: Items, known: Collection[str]) -> set[str]:
-    """Return the names that stand as numbers: with no bracket after them, or inside their own, as in n(n + 1).
+    """Return the names used as numbers: with no bracket after them, or in their own, as in n(n + 1).
 
     Norms and the arguments of what may be a function are passed over, since those need not be numbers.
     """

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from lemmacheck.language.document import Definition
-from lemmacheck.language.tokens import Fault, Token, unsupported
+from lemmacheck.language.tokens import Fault, Token, Unsupported, unsupported
 from lemmacheck.language.vocabulary import RESERVED_FUNCTIONS
 from lemmacheck.latex import symbols
 from lemmacheck.latex.atoms import called, grouped, name_token, token, unknown, with_numbers
@@ -36,6 +36,8 @@ _SPECIAL_FUNCTIONS = {
     "W_0": ("W0", "Lambert's function"),
     "W_minus_1": ("Wm1", "Lambert's function"),
 }
+_TRIGONOMETRIC = ("sin", "cos", "tan")
+_FREQUENCIES = (r"\pi", r"\omega", "k", "m", "n")
 _ASYMPTOTIC = frozenset({"O", "o", "Omega", "omega", "Theta"})
 _WITHOUT_BACKSLASH = re.compile("log|ln|exp|sqrt|min|max|sin|cos|tan|sup|inf|lim|Var|Cov|poly")
 
@@ -113,7 +115,7 @@ class Notation:
         if isinstance(item, str):
             if not item[-1].isdecimal() or not item.isascii() or item[0] == "\\":
                 raise unknown(item)
-            if head(at(items, index - 1)) in ("^", "_") and not is_group(at(items, index + 1), "^"):
+            if _splits_a_script(items, index):
                 raise refusal(
                     f"`{item}` comes right after a script. Put braces around a script of two digits."
                 )
@@ -221,8 +223,6 @@ class Notation:
         if isinstance(definition, Definition) and definition.parameters and bracket and not symbol.power:
             return self._scripts(grouped(self._call(name, bracket)), items, end + 1)
         is_number = self._is_number(name, bracket)
-        if name == "Delta" and name not in self.declared and read_symbol(items, end)[0]:
-            raise refusal("`\\Delta` before a symbol could be a factor or part of its name. Declare `Delta`.")
         kind = operator_kind(symbol, bracket)
         if kind and not (is_number and symbol.accents == () and not symbol.is_word):
             quantity, stop = read_operator(kind, symbol, items, start, end, self.glossary)
@@ -230,14 +230,12 @@ class Notation:
         is_constant = name in ("pi", "e") and not (bracket and lone_symbol(bracket.items))
         if bracket and not is_number and not is_constant:
             return self._unknown_call(symbol, bracket, items, start, end)
-        if symbol.is_word and symbol.base in ("argmin", "argmax", "sup", "inf", "lim", "tr", "d"):
-            raise unknown(written(items[start:end]))
-        if {"bold", "vec", "bb"} & {*symbol.accents} and name not in self.declared and definition is None:
-            raise unsupported("Vectors, matrices and sets are", 0)
+        if name not in self.declared and definition is None:
+            _refuse_non_number(symbol, items, start, end)
         return [name_token(name), *self._power(symbol.power)], end
 
     def _is_number(self, name: str, bracket: Group | None) -> bool:
-        """Use as a number elsewhere in a display settles `a(b + c)`, but only a declaration settles `a(b)`."""
+        """Use as a number elsewhere settles `a(b + c)`, but only a declaration settles `a(b)`."""
         if bracket and "," in bracket.items:
             return False
         if name in self.declared or name in self.definitions:
@@ -262,7 +260,8 @@ class Notation:
             start += [token("_"), *grouped(self.expression(script.items))]
         start += self._power(symbol.power)
         if not bracket:
-            return start, index
+            end = _multiple_angle(items, index) if function in _TRIGONOMETRIC else index
+            return start + (grouped(self._terms(items[index:end])) if end > index else []), end
         raised = is_group(at(items, index + 1), "^") or at(items, index + 1) == "!"
         if raised and function in ("log", "ln") and not lone_symbol(bracket.items):
             shown = written([bracket, at(items, index + 1)])
@@ -293,6 +292,43 @@ class Notation:
         operator = name + (f"^{written(symbol.power)}" if symbol.power else "")
         quantity = self.glossary.quantity(operator, argument, Opaque(written(items[start:stop]), "function"))
         return self._scripts([name_token(quantity)], items, stop)
+
+
+def _refuse_non_number(symbol: Symbol, items: Items, start: int, end: int) -> None:
+    """Refuse an undeclared symbol that looks like a vector, an operator, a differential or an increment."""
+    if {"bold", "vec", "bb"} & {*symbol.accents} or symbol.base == "indicator":
+        raise unsupported("Vectors, matrices and sets are", 0)
+    after = read_symbol(items, end)[0]
+    if after is None:
+        return
+    is_prefix = symbol.name == "Delta" or (symbol.name == "d" and after.base in "stuxyzBW")
+    if symbol.power is None and (is_prefix or (symbol.is_word and symbol.base != "e")):
+        shown = written(items[start:end])
+        raise Unsupported(f"`{shown}` could be a factor or an operator. Declare it if it is a number.", 0)
+
+
+def _multiple_angle(items: Items, start: int) -> int:
+    """Return the end of an angle such as `2\\pi x` or `n\\theta`, or `start` if there is none."""
+    index = first = start + str(at(items, start)).isdecimal()
+    while at(items, index) in _FREQUENCIES and read_symbol(items, index + 1)[0]:
+        index += 1
+    angle, end = read_symbol(items, index)
+    is_plain = (
+        angle and not angle.power and not angle.is_word and not is_group(at(items, end), *CALL_BRACKETS)
+    )
+    return end if index > first and is_plain else start
+
+
+def _splits_a_script(items: Items, index: int) -> bool:
+    """Whether a number continues a script of one digit, as in `2^10`, but not in `\\log_2 8` or `x^2 2^n`."""
+    script = at(items, index - 1)
+    if not is_group(script, "^", "_") or not written(script.items).isdecimal() or len(script.items) > 1:
+        return False
+    owner = next((item for item in reversed(items[:index]) if head(item) not in ("^", "_")), "")
+    function = lone_symbol([owner])
+    if function and function.base in RESERVED_FUNCTIONS:
+        return script.items == ("1",)
+    return not is_group(at(items, index + 1), "^")
 
 
 def _subscripted(items: Items, index: int) -> bool:

@@ -309,7 +309,7 @@ def _plain_text(tokens: list[Tex]) -> str:
 
 
 def read_paper(path: str | Path) -> Paper:
-    """Read a LaTeX file and those that it inputs. Raises `LemmacheckError` only if this one cannot be read."""
+    """Read a LaTeX file and its inputs. Raises `LemmacheckError` only if this one cannot be read."""
     source = Source.open(Path(path))
     expander = Expander(source)
     walk = _Walk(expander)

@@ -14,7 +14,7 @@ _STANDS_ALONE = re.compile(r"^\s*\\documentclass|%\s*lemmacheck\s*:", re.MULTILI
 
 
 def read_papers(paths: Sequence[Path], named: Collection[Path]) -> dict[Path, Sequence[Entry]]:
-    """Return each file's entries. A file that another one inputs is read there, with its macros, and not again.
+    """Return each file's entries. A file that another one inputs is read there only, with its macros.
 
     A file that is not in `named` came from a folder, and counts only if it has a class or a comment.
     """

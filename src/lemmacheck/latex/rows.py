@@ -17,6 +17,21 @@ from lemmacheck.latex.items import (
     tight,
     written,
 )
+from lemmacheck.latex.prose import (
+    AND,
+    ASIDE,
+    CONDITION,
+    NEXT,
+    OR,
+    QUALIFIER,
+    REASON,
+    WEAK_QUALIFIER,
+    kind_conditions,
+    leads_conditions,
+    prose_of,
+    with_connectives,
+    words,
+)
 from lemmacheck.latex.symbols import (
     ARROWS,
     COLUMN,
@@ -32,26 +47,15 @@ from lemmacheck.latex.symbols import (
 _SIGNS = RELATIONS | LOOSE_RELATIONS
 _JOINERS = _SIGNS | OPERATORS | ARROWS.keys()
 _PUNCTUATION = (",", ".", ";")
-AND, OR, ASIDE, NEXT = r"\land", r"\lor", ",", ";"
 _BETWEEN = {AND: "and", OR: "or", ASIDE: "aside", NEXT: "next", **ARROWS}
-_CONNECTIVES = {"and": AND, "or": OR, "implies": r"\implies", "iff": r"\iff", "if and only if": r"\iff"}
-_CONDITION = re.compile(
-    r"(?:for(?: all| every| each| any)?|if|when(?:ever)?|provided(?: that)?|as long as|where|with|assuming)"
-    r"(?P<rest>(?: .*)?)"
-)
 _OWN_CONDITIONS = "Its statements have conditions of their own. Give each a display."
-_REASON = re.compile(r"(?:by|since|as|because|using|from|due to|see|via|cf|with equality)\b")
 _TAG = re.compile(r"[\d.]+|[a-z*]|[ivx]+|\*+|\\star|\\dagger")
-_QUALIFIER = re.compile(
-    r"\b(?:some|probability|w\.? ?h?\.?p|a\.? ?[se]\b\.|a\.[se]|almost|large|small|sufficiently|enough|eventually|"
-    r"exists?|otherwise|else|s\. ?t|such that|subject|odd|even|unless|not|false|fails?|only|except|on|in|at|"
-    r"then|so|hence|thus|therefore|but|is|are|holds?|mod|times|up to|plus|minus|terms?)\b"
-)
+_MARKS_A_REMARK = (r"\because", r"\triangleright", r"\vartriangleright", r"\blacktriangleright")
 
 
 @dataclass
 class Chain:
-    """`joint` ties it to the chain before. It is a connective, "next" for a new row, or "aside" after a comma or gap."""
+    """`joint` ties it to the one before: a connective, "next" for a row, or "aside" for a comma or gap."""
 
     joint: str
     sides: list[list[Item]]
@@ -64,15 +68,7 @@ class Layout:
     chains: list[Chain] = field(default_factory=list)
     conditions: list[list[Item]] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-    doubt: str | None = None
     rows: int = 1
-
-
-def words(item: Item) -> str | None:
-    """Return a piece of prose in lower case, without the punctuation around it."""
-    if not is_group(item, TEXT):
-        return None
-    return " ".join(str(item.items[0]).lower().split()).strip(" ()[],;:").removesuffix(".").strip()
 
 
 def _has_sign(items: Items) -> bool:
@@ -90,25 +86,12 @@ def _trimmed(items: list[Item]) -> list[Item]:
     return items
 
 
-def _with_connectives(row: Items) -> list[Item]:
-    """Turn words that join statements into symbols, and upright keywords into text."""
-    converted: list[Item] = []
-    for item in row:
-        if is_group(item, r"\mathrm"):
-            prose = "".join(" " if part in SPACES else written([part]) for part in item.items)
-            if prose.strip() in _CONNECTIVES or _CONDITION.fullmatch(prose.strip()):
-                item = Group(TEXT, (f" {prose} ",))
-        said = words(item)
-        is_comma = said == "" and not re.search(r"[(\[]", written([item]))
-        converted.append(ASIDE if is_comma else _CONNECTIVES.get(said or "", item))
-    return converted
-
-
 class _Rows:
     def __init__(self, rows: list[list[Item]], environment: str) -> None:
         self.layout = Layout()
         self.environment = environment
         self.several = len(rows) > 1
+        self.is_chain = any(at(tight(row), 0) in _SIGNS for row in rows[1:])
         self.flat: list[Item] = []
         self.above: Items = []
         self.had_columns = self.punctuated = False
@@ -156,11 +139,14 @@ class _Rows:
                 gap = gap if item == THIN or gap == COLUMN else str(item)
                 continue
             complete = last not in _JOINERS and (bool(main) or self._above_is_complete())
-            may_be_tail = head(item) == TEXT or item in (r"\forall", r"\because") or index == len(row) - 1
-            if complete and may_be_tail:
-                if not main and _leads_conditions(item) and sum(map(_has_sign, cut(row, ",:"))) > 1:
+            in_margin = gap == COLUMN and self.several and _has_sign(main)
+            may_be_tail = in_margin or head(item) == TEXT or item in (r"\forall", *_MARKS_A_REMARK)
+            if complete and (may_be_tail or index == len(row) - 1):
+                if not main and leads_conditions(item) and sum(map(_has_sign, cut(row, ",:"))) > 1:
                     raise refusal(_OWN_CONDITIONS)
                 if self._read_tail(row[index:], set_off=bool(gap) or _ends_loosely(main)):
+                    break
+                if in_margin and self._read_margin(row[index:]):
                     break
             if gap and main and complete and last not in _BETWEEN:
                 if item == "-" and _has_sign(_last_statement(main)) and _has_sign(row[index:]):
@@ -183,19 +169,25 @@ class _Rows:
         first, said = tail[0], words(tail[0])
         if is_group(first, "(", "["):
             return len(tail) == 1 and set_off and self._read_bracket(first)
-        if first == r"\because" or (said and _REASON.match(said) and r"\to" not in tail):
+        if first in _MARKS_A_REMARK or (said and REASON.match(said) and r"\to" not in tail):
             return self._remark(tail)
-        if _leads_conditions(first):
+        if leads_conditions(first):
             self._conditions(tail)
             return True
-        is_prose = bracketed or all(head(item) == TEXT for item in tight(tail))
-        if said and set_off and is_prose and not _QUALIFIER.search(" ".join(filter(None, map(words, tail)))):
-            return self._remark(tail)
-        return False
+        prose = prose_of(tail)
+        is_alone = all(head(item) == TEXT for item in tight(tail)) and not WEAK_QUALIFIER.search(prose)
+        is_remark = bool(said) and set_off and (bracketed or is_alone) and not QUALIFIER.search(prose)
+        return is_remark and self._remark(tail)
+
+    def _read_margin(self, tail: list[Item]) -> bool:
+        """Beside a chain, words or a relation in a column of their own give the reason for the step."""
+        is_reason = head(tail[0]) == TEXT or (_has_sign(tail) and tail[0] not in _JOINERS)
+        stands_alone = self.is_chain and COLUMN not in tail and not QUALIFIER.search(prose_of(tail))
+        return is_reason and stands_alone and self._remark(tail)
 
     def _read_bracket(self, bracket: Group) -> bool:
         """Beside one row of many, `(x > 0)` is a reason. After a single formula it is a condition."""
-        inside = _with_connectives(bracket.items)
+        inside = with_connectives(bracket.items)
         while inside and inside[0] in SPACES:
             inside.pop(0)
         if inside and (inside[0] == r"\forall" or words(inside[0])):
@@ -213,14 +205,12 @@ class _Rows:
 
     def _conditions(self, items: Items) -> None:
         conditions: list[Item] = []
-        for item in items:
-            lead = _CONDITION.fullmatch(words(item) or "")
+        for index, item in enumerate(items):
+            lead = CONDITION.fullmatch(words(item) or "")
             if (lead or item == r"\forall") and _starts_second_statement(conditions):
                 raise refusal(_OWN_CONDITIONS)
-            if lead and lead["rest"].strip() in ("integer", "integers", "real"):
-                self.layout.doubt = f"The words `{words(item)}` were not read."
-            elif lead and lead["rest"]:
-                raise refusal(f"The words `{words(item)}` are not understood.")
+            if lead and lead["rest"]:
+                conditions += kind_conditions(lead, items[index + 1 :])
             conditions.append(ASIDE if lead or item in (r"\forall", ";") else item)
         self.layout.conditions.append(
             [ASIDE if _separates(conditions, i) else item for i, item in enumerate(_trimmed(conditions))]
@@ -254,8 +244,13 @@ class _Rows:
         return [NEXT]
 
 
-def _leads_conditions(item: Item) -> bool:
-    return item == r"\forall" or bool(_CONDITION.fullmatch(words(item) or ""))
+def _with_wide_gaps(row: Items) -> list[Item]:
+    """Several thin spaces between two relations set them apart, as a quad does."""
+    signs = [index for index, item in enumerate(row) if item in _SIGNS or item == r"\in"]
+    return [
+        GAP if item == THIN == at(row, index + 1) and signs and signs[0] < index < signs[-1] else item
+        for index, item in enumerate(row)
+    ]
 
 
 def _ends_loosely(main: Items) -> bool:
@@ -288,7 +283,7 @@ def _aligns_a_sign(row: Items) -> bool:
 
 
 def read_layout(items: Items, environment: str) -> Layout:
-    rows = [_with_connectives(row) for row in cut(items, [ROW]) if tight(row)]
+    rows = [_with_wide_gaps(with_connectives(row)) for row in cut(items, [ROW]) if tight(row)]
     reader = _Rows(rows, environment)
     layout, flat = reader.layout, reader.flat
     layout.rows = len(rows)

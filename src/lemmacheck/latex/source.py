@@ -133,9 +133,9 @@ class Source:
         while token := self.next():
             tokens.append(token)
             text = token[0]
-            if depth == 0 and text == delimiter[-1]:
-                if [text for text, _ in tokens[-len(delimiter) :]] == list(delimiter):
-                    return tokens[: -len(delimiter)]
+            at_delimiter = depth == 0 and text == delimiter[-1]
+            if at_delimiter and [text for text, _ in tokens[-len(delimiter) :]] == list(delimiter):
+                return tokens[: -len(delimiter)]
             depth += (text == "{") - (text == "}")
             # After one search to the end of the file has failed, the others stop at their paragraph.
             if depth < 0 or text in stops or (text == PARAGRAPH and self.has_unclosed_brace):

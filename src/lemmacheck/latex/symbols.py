@@ -4,7 +4,7 @@ from lemmacheck.language.tokens import GREEK
 from lemmacheck.language.typesetting import GREEK_COMMANDS
 
 
-def _commands(names: str) -> frozenset[str]:
+def commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
 
@@ -70,7 +70,7 @@ SYNONYMS |= {f"\\up{name}": "\\" + name for name in GREEK_COMMANDS}
 
 RELATIONS = frozenset({"<", "<=", ">", ">=", "=", "!="})
 # These end a side like a relation, but their link cannot be checked.
-LOOSE_RELATIONS = _commands("approx simeq lesssim gtrsim ll gg asymp propto") | {":="}
+LOOSE_RELATIONS = commands("approx simeq lesssim gtrsim ll gg asymp propto") | {":="}
 ARROWS = {r"\implies": "implies", r"\iff": "iff", r"\impliedby": "impliedby"}
 OPERATORS = frozenset({"+", "-", "*", "/", r"\wedge", r"\vee"})
 BRACKETS = {
@@ -82,33 +82,33 @@ BRACKETS = {
     r"\langle": r"\rangle",
 }
 
-VARIANT_LETTERS = _commands("varepsilon varphi vartheta varrho varsigma varkappa varpi")
+VARIANT_LETTERS = commands("varepsilon varphi vartheta varrho varsigma varkappa varpi")
 LETTERS = (
-    frozenset("\\" + name for name in GREEK.values()) | VARIANT_LETTERS | _commands("ell hbar imath jmath")
+    frozenset("\\" + name for name in GREEK.values()) | VARIANT_LETTERS | commands("ell hbar imath jmath")
 )
-ACCENTS = _commands("hat bar tilde check dot ddot vec breve acute grave mathring underline")
+ACCENTS = commands("hat bar tilde check dot ddot vec breve acute grave mathring underline")
 FONTS = {r"\mathrm": "", r"\mathbf": "bold", r"\mathcal": "cal", r"\mathbb": "bb", r"\mathscr": "scr"}
 FONTS[r"\mathfrak"] = "frak"
 FONT_SWITCHES = _spellings({r"\mathrm": r"\rm \it \sf \tt \sc", r"\mathbf": r"\bf", r"\mathcal": r"\cal"})
-FUNCTIONS = _commands("exp log ln sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan min max")
+FUNCTIONS = commands("exp log ln sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan min max")
 
 SIZES = frozenset(
     f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 )
-SIZES |= _commands("left right middle mleft mright")
-IGNORED = _commands(
+SIZES |= commands("left right middle mleft mright")
+IGNORED = commands(
     "! displaystyle textstyle scriptstyle scriptscriptstyle nonumber notag limits nolimits xspace relax "
     "protect allowbreak nobreak qedhere qed mathstrut strut negthinspace negmedspace negthickspace par "
     "small footnotesize scriptsize tiny normalsize large Large boldmath unskip ignorespaces delimsize "
     "normalfont upshape itshape IEEEnonumber IEEEyesnumber /"
 )
-WITH_IGNORED_ARGUMENT = _commands("tag color vphantom vspace mspace noalign footnote index")
-BLANKS = _commands("hspace phantom hphantom")
-WRAPPERS = _commands(
+WITH_IGNORED_ARGUMENT = commands("tag color vphantom vspace mspace noalign footnote index")
+BLANKS = commands("hspace phantom hphantom")
+WRAPPERS = commands(
     "mathrel mathbin mathop mathord mathopen mathclose mathpunct mathinner boxed Aboxed smash mathclap "
     "mathllap mathrlap lefteqn shoveleft shoveright"
 )
-REFERENCES = _commands("ref eqref cref Cref autoref cite citep citet")
+REFERENCES = commands("ref eqref cref Cref autoref cite citep citet")
 
 BEYOND_SCALARS = _spellings(
     {
@@ -122,8 +122,8 @@ BEYOND_SCALARS = _spellings(
 )
 NOT_NUMBERS = _spellings(
     {
-        "Sets are": r"\in \notin \subset \subseteq \supset \supseteq \cup \cap \bigcup \bigcap \setminus \emptyset",
-        "Vectors and matrices are": r"\top \intercal \otimes \odot \oplus \preceq \succeq \prec \succ \perp \det",
+        "Sets are": r"\in \notin \subset \subseteq \supset \supseteq \cup \cap \setminus",
+        "Vectors and matrices are": r"\top \intercal \otimes \odot \preceq \succeq \prec \succ \perp \det",
         "Maps and limits are": r"\to \mapsto \gets \leftarrow \circ \xrightarrow",
         "Distributions are": r"\sim",
         "Statements of existence are": r"\exists",
@@ -132,7 +132,7 @@ NOT_NUMBERS = _spellings(
     }
 )
 _KNOWN = frozenset({*SYNONYMS, *LETTERS, *ACCENTS, *FONTS, *FUNCTIONS, *ARROWS, *SYNONYMS.values()})
-_KNOWN |= _commands("sqrt Pr wedge vee lfloor rfloor lceil rceil lvert rvert lVert rVert")
+_KNOWN |= commands("sqrt Pr wedge vee lfloor rfloor lceil rceil lvert rvert lVert rVert")
 
 
 def is_known(command: str) -> bool:
