@@ -116,6 +116,14 @@ def test_an_undecided_claim_stays_so_until_it_is_retried(root, write):
     assert "| proved |" in page(root)
 
 
+def test_a_sharp_constant_is_tabulated_and_is_no_finding(root, write):
+    write("bounds/squares.claims", "Slope: x^2 <= K*x  for 0 <= x <= 3, 0 <= K <= 10\n    @sharpen K")
+    assert report().exit_code == 0
+    assert "No step was found to be false." in page(root)
+    assert "| K = 3 | 2.99999" in page(root).partition("## Sharp constants")[2]
+    assert report("--check").exit_code == 0
+
+
 def test_records_of_deleted_claims_are_removed(root, write):
     report()
     write("bounds/certificates/notes.json", "{}")

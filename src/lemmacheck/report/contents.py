@@ -4,19 +4,31 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import lemmacheck
 from lemmacheck.checking import DEFAULT_SECONDS, Result
 from lemmacheck.errors import LemmacheckError
+from lemmacheck.language import Claim
 from lemmacheck.montecarlo import Outcome, Series
 from lemmacheck.report.outline import Outline, Source, read_outline
 from lemmacheck.report.steps import Step, attach_corrections
 from lemmacheck.report.verdicts import Search, stored_verdicts
+from lemmacheck.sharpening import Bracket
+from lemmacheck.sharpening.storing import stored_brackets
 from lemmacheck.study import Drawing, Script, Study
 
 CERTIFICATES = Path("bounds", "certificates")
+SEARCHES_PER_CONSTANT = 6
 
 Progress = Callable[[Iterator[Result], Sequence[str]], Iterator[Result]]
+
+
+@dataclass
+class Constant:
+    claim: Claim
+    bracket: Bracket
+    file: str
 
 
 @dataclass
@@ -42,6 +54,7 @@ class Chapter:
 
     source: Source
     steps: list[Step] = field(default_factory=list)
+    constants: list[Constant] = field(default_factory=list)
     experiments: list[Experiment] = field(default_factory=list)
     figures: list[Drawing] = field(default_factory=list)
 
@@ -107,6 +120,12 @@ class Report:
         ]
 
 
+class Entry(NamedTuple):
+    chapter: Chapter
+    file: str
+    claim: Claim
+
+
 def compile_report(
     study: Study,
     *,
@@ -120,37 +139,53 @@ def compile_report(
         raise LemmacheckError("Nothing to report. Add a .claims file to bounds/, or an experiment.")
     outline = read_outline(study.root)
     chapters = [Chapter(source) for source in [*outline.sources, Source("Other" if outline.sources else "")]]
-    _add_steps(study, outline, chapters, search, seconds, progress)
+    entries = _read_claims(study, outline, chapters)
+    # A claim with a constant left open is a question, and neither a true step nor a false one.
+    _add_steps(
+        study, [item for item in entries if "sharpen" not in item.claim.tags], search, seconds, progress
+    )
+    _add_constants(study, [item for item in entries if "sharpen" in item.claim.tags], search, seconds)
     if simulate:
         _add_experiments(study, outline, chapters)
     return Report(outline, chapters, study.runner.seed, study.full)
 
 
-def _add_steps(
-    study: Study,
-    outline: Outline,
-    chapters: list[Chapter],
-    search: Search,
-    seconds: float,
-    progress: Progress,
-) -> None:
+def _read_claims(study: Study, outline: Outline, chapters: list[Chapter]) -> list[Entry]:
     bounds = study.root / "bounds"
     files = {path.relative_to(bounds).with_suffix("").as_posix(): path for path in study.claims_files}
-    entries = [
-        (chapter, f"bounds/{name}.claims", claim)
+    return [
+        Entry(chapter, f"bounds/{name}.claims", claim)
         for chapter, names in zip(chapters, outline.arrange("claims", files), strict=True)
         for name in names
         for claim in lemmacheck.load(files[name]).claims
     ]
-    claims = [claim for *_, claim in entries]
+
+
+def _add_steps(
+    study: Study, entries: list[Entry], search: Search, seconds: float, progress: Progress
+) -> None:
+    claims = [entry.claim for entry in entries]
     results = stored_verdicts(
         claims, study.root / CERTIFICATES, search=search, seconds=seconds, jobs=study.runner.jobs
     )
-    for (chapter, file, claim), result in zip(
-        entries, progress(results, [claim.label for claim in claims]), strict=True
-    ):
-        chapter.steps.append(Step(claim, result, file))
-    attach_corrections([step for chapter in chapters for step in chapter.steps])
+    steps = []
+    for entry, result in zip(entries, progress(results, [claim.label for claim in claims]), strict=True):
+        steps.append(Step(entry.claim, result, entry.file))
+        entry.chapter.steps.append(steps[-1])
+    attach_corrections(steps)
+
+
+def _add_constants(study: Study, entries: list[Entry], search: Search, seconds: float) -> None:
+    brackets = stored_brackets(
+        [entry.claim for entry in entries],
+        study.root / CERTIFICATES,
+        search=search != "none",
+        retry=search == "undecided",
+        seconds=SEARCHES_PER_CONSTANT * seconds,
+        jobs=study.runner.jobs,
+    )
+    for entry, bracket in zip(entries, brackets, strict=True):
+        entry.chapter.constants.append(Constant(entry.claim, bracket, entry.file))
 
 
 def _add_experiments(study: Study, outline: Outline, chapters: list[Chapter]) -> None:
