@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from flint import ctx, fmpq
 
@@ -113,10 +113,8 @@ class Context:
             return _context((IMPOSSIBLE,), self.integers, False)
         if within(possible, allowed):
             return self
-        if (plain := isolating.simpler(term, self)) is not None:
-            return self._extended(Constraint(plain, allowed))
-        if parts := isolating.both_parts(constraint, self):
-            return self._extended(parts[0])._extended(parts[1])
+        if parts := isolating.consequences(Constraint(term, possible & allowed), self):
+            return reduce(Context._extended, parts, self)
         known = {**self._known, term: possible & allowed}
         return _context(tuple(Constraint(*item) for item in known.items()), self.integers, False)
 

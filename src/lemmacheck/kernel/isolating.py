@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lemmacheck.kernel import signs
-from lemmacheck.kernel.factoring import quotient
+from lemmacheck.kernel.factoring import factor, quotient
 from lemmacheck.kernel.region import Constraint
-from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE
+from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
 from lemmacheck.kernel.terms import HALF, NOUGHT, Atom, Term, raised, total
 
 if TYPE_CHECKING:
@@ -53,9 +53,18 @@ def _without_root(term: Term, root: Atom, context: Context) -> Term | None:
     return (scale * scale * raised(root.term, 1) - rest * rest) * way
 
 
-def both_parts(constraint: Constraint, context: Context) -> list[Constraint]:
-    """x <= min(a, b) is x <= a and x <= b. Return no constraints if this one is not of that kind."""
+def consequences(constraint: Constraint, context: Context) -> list[Constraint]:
+    """Simpler constraints that follow from this one and say as much, or none if there are none to be had."""
     term, allowed = constraint
+    if (plain := simpler(term, context)) is not None:
+        return [Constraint(plain, allowed)]
+    _, factors = factor(term)
+    for base, exponent in factors:
+        if exponent > 0 and exponent % 2 == 0 and not allowed & ZERO:
+            return [Constraint(base, NONZERO), Constraint(quotient(term, raised(base, exponent)), allowed)]
+        if exponent > 0 and exponent != 1 and len(factors) == 1 and allowed == ZERO:
+            return [Constraint(base, ZERO)]
+    # x <= min(a, b) is x <= a and x <= b.
     for atom in (atom for atom in term.atoms if atom.function in ("min", "max", "abs")):
         parts = term.coefficients(atom)
         if parts.keys() - {0} == {1} and _way(parts[1], context):

@@ -21,6 +21,8 @@ from lemmacheck.kernel.rules import without
 from lemmacheck.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Signs
 from lemmacheck.kernel.terms import Term, variable
 
+HIGHEST_ORDER = 16
+
 
 class Anchor(NamedTuple):
     """An end of the variable's range: a term, or None for infinity. g is evaluated there, or its limit is."""
@@ -66,19 +68,19 @@ class Line:
     def slope(self, term: Term) -> Term:
         return derivative(term, self.name, self.inside)
 
-    def at_anchors(self, allowed: Signs) -> list[Goal]:
-        """Goals that give g, or its limit, one of the allowed signs at each anchor."""
+    def at_anchors(self, term: Term, allowed: Signs) -> list[Goal]:
+        """Goals that give the term, or its limit, one of the allowed signs at each anchor."""
         goals = []
         for inward, (value, by_limit) in self.anchors.items():
             if value is None or by_limit:
-                limit, finite = at_end(self.term, self.name, value, inward, self.base)
+                limit, finite = at_end(term, self.name, value, inward, self.base)
                 if not finite and allowed == ZERO:
                     raise Rejected("the limit is not finite")
                 # A term that is positive all the way to the end serves as well as one with a positive limit.
                 goals.append(Goal.of(self.base, limit, allowed if finite else POSITIVE))
             else:
-                needed, context = in_turn(self.base, definedness(self.term, self.name, value, self.base))
-                there = rebuild(self.term, context, {variable(self.name).atoms[0]: value})
+                needed, context = in_turn(self.base, definedness(term, self.name, value, self.base))
+                there = rebuild(term, context, {variable(self.name).atoms[0]: value})
                 goals += [*needed, Goal.of(context, there, allowed)]
         return goals
 
@@ -95,7 +97,27 @@ def monotone(goal: Goal, *, name: str, divisor: Term, anchor: Anchor, inward: in
     if strictly and line.allowed == POSITIVE:
         line.require_off_anchors()
         rise, start = POSITIVE, NONNEGATIVE
-    return [*line.smooth, *line.at_anchors(start), Goal.of(line.inside, line.slope(line.term) * inward, rise)]
+    return [*line.smooth, *line.at_anchors(line.term, start), Goal.of(line.inside, line.slope(line.term) * inward, rise)]
+
+
+def taylor(goal: Goal, *, name: str, divisor: Term, anchor: Anchor, inward: int, order: int) -> list[Goal]:
+    """By Taylor's theorem, g is positive off an end if its derivative of some order is, and those below that
+    order are nonnegative at the end itself. All are taken in the inward direction.
+    """
+    if inward not in (1, -1) or not 0 < order <= HIGHEST_ORDER or anchor.by_limit or anchor.value is None:
+        raise Rejected("Taylor's theorem needs an end, a direction and an order")
+    line = Line(goal, name, divisor, {inward: anchor})
+    if line.allowed == ZERO:
+        raise Rejected("the goal is not an inequality")
+    if line.allowed == POSITIVE:
+        line.require_off_anchors()
+    goals, context, term = [*line.smooth], line.inside, line.term
+    for _ in range(order):
+        goals += line.at_anchors(term, NONNEGATIVE)
+        term = line.slope(term) * inward
+        smooth, context = line.analytic(term, context)
+        goals += smooth
+    return [*goals, Goal.of(context, term, POSITIVE)]
 
 
 def _between(goal: Goal, name: str, divisor: Term, low: Anchor, high: Anchor) -> Line:
@@ -119,14 +141,14 @@ def peak(goal: Goal, *, name: str, divisor: Term, low: Anchor, high: Anchor, ter
     require_sign(line.inside, term, POSITIVE)
     ratio = quotient(line.slope(line.term), term)
     smooth, context = line.analytic(ratio, line.inside)
-    return [*line.smooth, *line.at_anchors(start), *smooth, Goal.of(context, line.slope(ratio), fall)]
+    return [*line.smooth, *line.at_anchors(line.term, start), *smooth, Goal.of(context, line.slope(ratio), fall)]
 
 
 def stationary(goal: Goal, *, name: str, divisor: Term, low: Anchor, high: Anchor) -> list[Goal]:
     """If g has the wrong sign somewhere and the right one at both ends, it has it at a minimum, where g' = 0."""
     line = _between(goal, name, divisor, low, high)
     context = line.inside.assuming(Constraint(line.slope(line.term), ZERO))
-    return [*line.smooth, *line.at_anchors(line.allowed), Goal.of(context, line.term, line.allowed)]
+    return [*line.smooth, *line.at_anchors(line.term, line.allowed), Goal.of(context, line.term, line.allowed)]
 
 
 def induction(goal: Goal, *, name: str, anchor: Anchor, inward: int) -> list[Goal]:

@@ -39,6 +39,7 @@ SIGN_RULES: dict[str, Rule] = {
     "polynomial": rules.polynomial,
     "bisect": rules.bisect,
     "monotone": motion.monotone,
+    "taylor": motion.taylor,
     "peak": motion.peak,
     "stationary": motion.stationary,
     "induction": motion.induction,

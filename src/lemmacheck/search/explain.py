@@ -70,6 +70,8 @@ def _words(goal: Goal, rule: str, given: dict[str, Any]) -> str:
             upward = (given["inward"] > 0) != bool(goal.allowed & signs.NEGATIVE)
             trend = "constant" if goal.allowed == signs.ZERO else "increasing" if upward else "decreasing"
             return f"{gap} is {trend} in {name}, so {_end(name, given['anchor'], given['inward'])}"
+        case "taylor":
+            return f"expand {gap.rstrip(',')} to order {given['order']} about {name} = {_text(given['anchor'].value)}"
         case "peak":
             return f"{gap} turns at most once in {name}, and is worst at an end, so {ends}"
         case "stationary":

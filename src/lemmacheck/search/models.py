@@ -7,7 +7,7 @@ from typing import Any
 
 from lemmacheck.kernel import logic, smt
 from lemmacheck.kernel.encoding import Rejected
-from lemmacheck.kernel.tree import Expr, Formula, Number, Relation, Statement, any_of, call, walk
+from lemmacheck.kernel.tree import Call, Expr, Formula, Number, Relation, Statement, any_of, call, relation, variable_names, walk
 from lemmacheck.search.sampling import Region
 from lemmacheck.search.weights import transcendental
 
@@ -18,7 +18,11 @@ SECONDS = 0.2
 def failure_regions(statement: Statement, conclusion: Formula) -> Iterator[Region]:
     """The parts of the range in which a call is undefined, or the conclusion is false."""
     relations = [part for part in walk(conclusion) if isinstance(part, Relation)]
-    needs = [domain for relation in relations for _, domain in logic.domains(relation)]
+    needs = [domain for part in relations for _, domain in logic.domains(part)]
+    # A narrow spike or dip sits where a square, or an absolute value, vanishes.
+    calls = (part for part in walk(conclusion) if isinstance(part, Call) and part.function in ("pow", "abs"))
+    sums = (part.arguments[0] for part in calls if isinstance(part.arguments[0], Call))
+    needs += [relation(inside, "!=", 0) for inside in sums if variable_names(inside)][:4]
     count = 0
     for context in logic.cases(statement.conditions, statement.integers):
         for need in dict.fromkeys([*needs, conclusion]):

@@ -19,7 +19,7 @@ from lemmacheck.search.solving import roots
 
 BITS = 192
 FARTHEST = 3000.0
-MODEST = 8.0
+MODEST = 11.5
 # Arb can take seconds over these functions when the arguments at these positions are large.
 SLOW_ARGUMENTS = {"betainc": (0, 1), "binom_cdf": (0, 1), "chi2_cdf": (1,)}
 # A float is a coordinate: 0 is the middle of the range, each unit is a factor e nearer to an end, and an

@@ -47,7 +47,8 @@ def _roots_of_factor(term: Term, name: str, context: Context, depth: int) -> lis
             return values
         equations = (equation for value in values for equation in _inverted(atoms[0], value, context))
         return [root for equation in equations for root in roots(equation, name, context, depth + 1)]
-    return [root for other in _rearranged(term, atoms, context) for root in roots(other, name, context, depth + 1)]
+    others = [*_same_arguments(term, atoms), *_rearranged(term, atoms, context)]
+    return [root for other in others for root in roots(other, name, context, depth + 1)]
 
 
 def _polynomial_roots(term: Term, atom: Atom, context: Context) -> list[Term]:
@@ -87,6 +88,14 @@ def _inverted(atom: Atom, value: Term, context: Context) -> list[Term]:
             return [inner - angle, inner + angle - (PI if atom.function == "sin" else NOUGHT)]
     inverse = FUNCTIONS[atom.function].inverse
     return [] if inverse is None else [inner - convert(inverse, context, {"x": value})]
+
+
+def _same_arguments(term: Term, atoms: list[Atom]) -> list[Term]:
+    """f(a) = f(b) where a = b, and the sine and cosine have symmetries too."""
+    if len(atoms) != 2 or len(term.items) != 2 or atoms[0].function != atoms[1].function or not atoms[0].arguments:
+        return []
+    a, b = (atom.arguments[0] for atom in atoms)
+    return [a - b, a + b - PI, a + b, a + b - PI * 2][: 4 if atoms[0].function in ("sin", "cos") else 1]
 
 
 def _rearranged(term: Term, atoms: list[Atom], context: Context) -> list[Term]:

@@ -11,7 +11,7 @@ from lemmacheck.kernel.tree import Expr, Number, Statement, call
 from lemmacheck.search.numbers import simplest_between
 from lemmacheck.search.sampling import Choice, Place, Region, midpoint, precision_for
 
-PLAIN_VALUES = tuple(fmpq(*pair) for pair in ((1, 1), (0, 1), (2, 1), (1, 2), (-1, 1), (3, 1), (1, 4), (1, 10), (10, 1)))
+PLAIN_VALUES = tuple(fmpq(*pair) for pair in ((1, 1), (0, 1), (2, 1), (1, 2), (-1, 1), (3, 1), (1, 4), (-2, 1), (1, 10), (10, 1)))
 LONG_BITS = 40
 
 
@@ -22,7 +22,7 @@ def _size(value: Value) -> float:
     if value in PLAIN_VALUES:
         return PLAIN_VALUES.index(value) / 10
     written = math.log2(int(abs(value.p))) + math.log2(int(value.q))
-    return min(written, 15 + math.log2(written)) if _power_of_ten(value) is not None else written
+    return min(written, 15 + math.log2(written)) if written > 15 and _power_of_ten(abs(value)) is not None else written
 
 
 def _power_of_ten(value: fmpq) -> int | None:
@@ -38,7 +38,7 @@ def _simpler(value: Value) -> Iterator[fmpq]:
     for origin in dict.fromkeys([fmpq(0), fmpq(centre.round())]):
         if offset := centre - origin:
             exponent = round(float(abs(arb(offset)).log() / arb(10).log()))
-            rough = sorted({exponent // 8, exponent // 4, exponent // 2, exponent * 3 // 4, exponent}, key=abs)
+            rough = sorted({round(exponent * 0.8**step) for step in range(0, 36, 2)}, key=abs)
             rough += [exponent + (1 if exponent > 0 else -1), 2 * exponent]
             yield from (origin + fmpq(10) ** power * (1 if offset > 0 else -1) for power in rough)
             for bits in (1, 2, 3, 5, 7, 10, 14, 18, 24, 32):

@@ -49,7 +49,7 @@ def _questions(atom: Atom) -> list[tuple[Term, bool]]:
 
 
 def moves(goal: Goal) -> list[Move]:
-    found = [*_by_factors(goal), *_logarithms(goal), *_exponentials(goal), *_squares(goal), *_inverses(goal)]
+    found = [*_by_factors(goal), *_squares(goal), *_logarithms(goal), *_exponentials(goal), *_inverses(goal)]
     seen = probe(goal).signs(goal.term)
     if goal.allowed == NONZERO and seen in (POSITIVE, NEGATIVE):
         found.append(Move(0, partial(lemma, goal, Constraint(goal.term, seen))))
@@ -135,14 +135,14 @@ def _exponentials(goal: Goal) -> Iterator[Move]:
 
 def _squares(goal: Goal) -> Iterator[Move]:
     radicals = [atom for atom, k in goal.term.powers if atom in goal.term.atoms and k.denominator == 2]
-    for atom in list(dict.fromkeys(radicals))[:2]:
-        if atom.function != "exp":
-            parts = goal.term.coefficients(atom)
-            side = total(part * raised(atom.term, k) for k, part in parts.items() if k.denominator == 2)
-            if not probe(goal).signs(side) & POSITIVE:
-                side = goal.term - side
-            cost = 3 if not atom.variables else 0.2 if transcendental(atom.term) else 1.2
-            yield Move(cost, partial(apply, goal, "squares", term=side))
+    for atom in sorted({a for a in radicals if a.function != "exp"}, key=lambda a: (-weight(a.term), a))[:2]:
+        parts = goal.term.coefficients(atom)
+        side = total(part * raised(atom.term, k) for k, part in parts.items() if k.denominator == 2)
+        if not probe(goal).signs(side) & POSITIVE:
+            side = goal.term - side
+        nested = bool(transcendental(atom.term))
+        cost = 3 if not atom.variables else 0 if nested else 1.2
+        yield Move(cost, partial(apply, goal, "squares", term=side), head_start=0.3 * nested)
 
 
 def _inverses(goal: Goal) -> Iterator[Move]:

@@ -10,7 +10,7 @@ from lemmacheck.kernel import rules, signs
 from lemmacheck.kernel.bisection import cover
 from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.rules import Instance
-from lemmacheck.kernel.terms import variable
+from lemmacheck.kernel.terms import Term, variable
 from lemmacheck.search.moves.estimates import identities, inequalities
 from lemmacheck.search.plans import Move, Plan, step
 from lemmacheck.search.probing import probe
@@ -23,9 +23,21 @@ TIGHT = arb(2) ** -30
 
 
 def first_moves(goal: Goal) -> list[Move]:
+    if transcendental(goal.term) and all(map(_is_trigonometric_polynomial, goal.terms)):
+        return [Move(0, partial(_z3, goal, identities(goal), "real", 0.2))]
     if transcendental(goal.term) and probe(goal).points:
         return []
     return [Move(0, partial(_z3, goal, [], "real", 0.1))]
+
+
+def _is_trigonometric_polynomial(term: Term) -> bool:
+    """Whether variables occur only in angles, so that a few identities tell Z3 all that there is to know."""
+    return all(
+        atom.function in ("sin", "cos")
+        or not atom.variables
+        or (atom.function == "abs" and _is_trigonometric_polynomial(atom.arguments[0]))
+        for atom in term.atoms
+    )
 
 
 def moves(goal: Goal) -> list[Move]:

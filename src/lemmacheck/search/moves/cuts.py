@@ -1,13 +1,17 @@
 """Moves that cut a variable's range: where the goal is tight, where it turns, or near an awkward end."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
 from flint import arb, ctx, fmpq
 
 from lemmacheck.kernel import signs
+from lemmacheck.kernel.calculus import derivative
+from lemmacheck.kernel.motion import HIGHEST_ORDER, Anchor
+from lemmacheck.kernel.normal import rebuild
+from lemmacheck.kernel.region import section
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.factoring import factor
 from lemmacheck.kernel.goals import Goal
@@ -21,6 +25,7 @@ from lemmacheck.search.sampling import BITS, midpoint
 from lemmacheck.search.solving import roots
 from lemmacheck.search.weights import names
 
+LARGEST_DERIVATIVE = 300
 HALVES = [signs.NONPOSITIVE, signs.NONNEGATIVE]
 
 
@@ -49,6 +54,47 @@ def at_tight_points(goal: Goal) -> list[Move]:
                     gaps.add(gap)
                     found.append(Move(0.4 * len(found), partial(_cut, goal, name, value)))
     return found
+
+
+def by_symmetry(goal: Goal) -> list[Move]:
+    """Put in order two variables that the term treats alike."""
+    for first, second in itertools.combinations(map(variable, sorted(goal.term.variables)), 2):
+        if _inside(goal, first.atoms[0].name, second):
+            swapped = rebuild(goal.term, goal.context, {first.atoms[0]: second, second.atoms[0]: first})
+            if swapped == goal.term:
+                return [Move(0, partial(_cut, goal, first.atoms[0].name, second))]
+    return []
+
+
+def at_flat_ends(goal: Goal) -> list[Move]:
+    """Where a goal in one variable vanishes to high order at an end, use Taylor's theorem near that end."""
+    (name,) = names(goal)
+    bounds, looks, found = section(name, goal.context.hypotheses, goal.context), probe(goal), []
+    for inward, side in ((1, bounds.lower), (-1, bounds.upper)):
+        for end, _ in side[:1]:
+            term, order = goal.term * (-1 if goal.allowed & NEGATIVE else 1), 0
+            while order < HIGHEST_ORDER and len(term.items) < LARGEST_DERIVATIVE and _is_zero_at(term, name, end):
+                term, order = derivative(term, name, goal.context) * inward, order + 1
+            rows = list(zip(looks.points, looks.values(term), strict=True))[::inward]
+            good = [point.point[name] for point, _ in itertools.takewhile(lambda row: row[1] > 0, rows)]
+            if order > 1 and len(good) > 8:
+                arguments = {"name": name, "divisor": ONE, "anchor": Anchor(end, False), "inward": inward}
+                expand = partial(apply, rule="taylor", order=order, **arguments)
+                if len(good) == len(rows):
+                    found.append(Move(0, partial(expand, goal)))
+                near = good[: len(rows) // 2]
+                place = number(simplest_between(*sorted(map(midpoint, near[-3:-1]))))
+                found.append(Move(0.2, partial(_near_end, goal, (place - variable(name)) * inward, expand)))
+    return found
+
+
+def _is_zero_at(term: Term, name: str, value: Term) -> bool:
+    with ctx.workprec(BITS):
+        return abs(Balls({name: Balls({}).of(value)}).of(term)) < 1e-30
+
+
+def _near_end(goal: Goal, distance: Term, expand: Callable[[Goal], Plan]) -> Plan:
+    return apply(goal, "split", term=distance, cases=HALVES).then(expand)
 
 
 def _landmarks(goal: Goal, name: str) -> Iterator[Term]:

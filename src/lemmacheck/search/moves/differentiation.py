@@ -20,7 +20,7 @@ from lemmacheck.search.moves import cuts
 from lemmacheck.search.plans import Move, Plan, apply, settle
 from lemmacheck.search.probing import probe
 from lemmacheck.search.solving import grouped
-from lemmacheck.search.weights import core_weight, transcendental, weight
+from lemmacheck.search.weights import core_weight, names, transcendental, weight
 
 MOST_DIVISORS = 6
 LARGEST_TERM = 250
@@ -45,6 +45,10 @@ def moves(goal: Goal) -> list[Move]:
         Move(min(awkwardness - ranked[0][0], 2.0) + 0.15 * min(rank, 4), partial(_along, goal, name))
         for rank, (awkwardness, name) in enumerate(ranked)
     ]
+    if len(names(goal)) == 1 and goal.allowed != ZERO:
+        found.append(Move(0.45, partial(cuts.at_flat_ends, goal)))
+    else:
+        found.append(Move(0.7, partial(cuts.by_symmetry, goal)))
     return [*found, Move(0.5, partial(cuts.at_tight_points, goal)), *cuts.off_the_ends(goal)]
 
 

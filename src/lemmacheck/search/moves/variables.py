@@ -27,7 +27,7 @@ FEW_INTEGERS = 12
 
 
 def moves(goal: Goal) -> list[Move]:
-    return [*_integer_moves(goal), *_inversions(goal), *_renamings(goal), *_periods(goal)]
+    return [*_integer_moves(goal), *_inversions(goal), *_renamings(goal), *_periods(goal), Move(0.8, partial(_scalings, goal))]
 
 
 def _periods(goal: Goal) -> Iterator[Move]:
@@ -80,8 +80,7 @@ def _inversions(goal: Goal) -> Iterator[Move]:
 def _inverse(goal: Goal, name: str, term: Term) -> tuple[Term, Context]:
     """The old variable in terms of the new one, and a context that knows the variables' signs."""
     new = variable(fresh_name(goal))
-    known = [Constraint(variable(other), goal.context.sign(variable(other))) for other in goal.term.variables - {name}]
-    context = context_of([*known, Constraint(new, goal.context.sign(term))], frozenset())
+    context = _signs_only(goal).assuming(Constraint(new, goal.context.sign(term)))
     for root in roots(term - new, name, context):
         if goal.context.sign(term) & signs.ZERO and (new.atoms[0], -1) in root.powers:
             continue
@@ -149,6 +148,27 @@ def merging(goal: Goal) -> Plan | None:
     """Name a combination, such as r/tau, if one of its variables then disappears."""
     best = [merge for merge in _merged(goal) if merge.removes_a_variable]
     return _changed(goal, best[0].name, best[0].term) if best else None
+
+
+def _scalings(goal: Goal) -> list[Move]:
+    """If the goal is homogeneous in three variables or more, measure them all in units of one."""
+    real = sorted(goal.term.variables - goal.context.integers)
+    units = [name for name in real if goal.context.sign(variable(name)) == signs.POSITIVE]
+    if len(real) < 3 or not units:
+        return []
+    unit, others = variable(units[-1]), [name for name in real if name != units[-1]]
+    scaled = rebuild(goal.term, _signs_only(goal), {variable(name).atoms[0]: variable(name) * unit for name in others})
+
+    def rescale(goal: Goal, left: list[str]) -> Plan:
+        plan = _changed(goal, left[0], quotient(variable(left[0]), unit))
+        return plan.then(partial(rescale, left=left[1:])) if left[1:] else plan
+
+    return [] if unit.variables <= _core(scaled).variables else [Move(0, partial(rescale, goal, others))]
+
+
+def _signs_only(goal: Goal) -> Context:
+    known = [Constraint(variable(name), goal.context.sign(variable(name))) for name in goal.term.variables]
+    return context_of(known, frozenset())
 
 
 def _renamings(goal: Goal) -> Iterator[Move]:
