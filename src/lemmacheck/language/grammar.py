@@ -55,6 +55,8 @@ def applied(function: str, *arguments: Expr) -> Expr:
 
 
 def number(token: Token) -> Expr:
+    if len(token.text) < 20 and token.text.isdigit():
+        return Number(Fraction(int(token.text)))
     exponent = token.text.lower().partition("e")[2].lstrip("+-0")
     if len(exponent) > 9 or int(exponent or 0) > MAX_DECIMAL_EXPONENT:
         message = (

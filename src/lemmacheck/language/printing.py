@@ -92,6 +92,8 @@ class Printer:
         match node:
             case Variable(name) | Shorthand(name, arguments=()):
                 return self.name(name), ATOM
+            case Number(value) if value.denominator == 1 and 0 <= value.numerator < _LONG:
+                return str(value.numerator), ATOM
             case Number(value):
                 return self._node(_spelled(value))
             case Shorthand(name, arguments=arguments):

@@ -3,6 +3,7 @@
 import operator
 import os
 import re
+from collections import Counter
 from pathlib import Path
 
 from lemmacheck.errors import LemmacheckError, Location
@@ -11,6 +12,7 @@ from lemmacheck.latex.macros import ORIGINAL, UNKNOWABLE, Macro, Macros, paired
 from lemmacheck.latex.source import PARAGRAPH, Source, Tex, joined
 
 MAX_EXPANSION = 50_000  # tokens from one use of a macro, besides copies of its arguments
+_RECURSIVE_USES = 100
 MAX_FILE_DEPTH = 30
 MAX_READS_OF_A_FILE = 50
 # After a command, this marks one whose definition only TeX could follow.
@@ -44,7 +46,8 @@ class Expander:
         self.in_math = False
         self.in_preamble = False
         self.allowance = MAX_EXPANSION
-        self.outermost: tuple[str, int, bool] | None = None
+        self.outermost: tuple[str, int, bool] | None = None  # name, line, and whether it took arguments
+        self.uses: Counter[str] = Counter()  # within that macro's expansion
         self.runaways: set[str] = set()
 
     def location(self, line: int) -> Location:
@@ -93,6 +96,8 @@ class Expander:
         if self.outermost is None:
             self.outermost = name, line, bool(arguments)
             self.allowance += 20 * sum(map(len, arguments))
+            self.uses.clear()
+        self.uses[name] += 1
         tokens: list[Tex] = []
         for part in macro.body or ():
             tokens += arguments[part] if isinstance(part, int) else [(part, line)]
@@ -102,7 +107,8 @@ class Expander:
         if self.allowance < 0:
             name, line, has_arguments = self.outermost
             self.source.pending.clear()
-            if not has_arguments:
+            # Later uses fail at once, unless the fault may have been in this use's arguments.
+            if not has_arguments or self.uses[name] > _RECURSIVE_USES:
                 self.runaways.add(name)
             raise self._runaway(name, line)
         self.source.push(tokens)
@@ -198,7 +204,8 @@ class Expander:
     def _skip_branch(self, line: int, ends: tuple[str, ...]) -> str:
         source, depth = self.source, 0
         start = source.position, source.line
-        while token := source.next():
+        may_close = bool(source.pending) or source.text.find(r"\fi", source.position) >= 0
+        while may_close and (token := source.next()):
             if depth == 0 and token[0] in ends:
                 return token[0]
             if token[0] == r"\newif":
