@@ -127,6 +127,11 @@ def test_decorated_names_match_in_either_notation(read):
     assert display.doubt is None
 
 
+def test_greek_names_in_a_plain_comment_match_inside_opaque_terms(read):
+    (display,) = read("% lemmacheck: for 0 <= L(theta) <= 1, ell_t \\ge 1\n\\[ L(\\theta) \\le \\ell_t \\]")
+    assert display.statement.variables == ("L_of_theta", "ell_t")
+
+
 def test_different_symbols_never_share_a_name(read):
     (display,) = read(r"\[ 2x_{i,j} = x_{i_j} + \hat x + x_{\text{hat}} + \phi + \varphi \]")
     assert len(display.statement.variables) == 6

@@ -8,7 +8,7 @@ from lemmacheck.errors import Location
 from lemmacheck.kernel.functions import CONSTANTS
 from lemmacheck.language.conditions import bare_names
 from lemmacheck.language.scope import Scope
-from lemmacheck.language.tokens import GREEK_NAMES, KEYWORDS, Token, tokenize
+from lemmacheck.language.tokens import KEYWORDS, Token, tokenize
 from lemmacheck.language.vocabulary import FUNCTION_NAMES, RESERVED_FUNCTIONS
 from lemmacheck.latex.atoms import called, name_token, token
 from lemmacheck.latex.binding import nest
@@ -16,6 +16,7 @@ from lemmacheck.latex.conditions import condition_tokens
 from lemmacheck.latex.items import PLAIN, Item, cut, is_group, refusal, tight
 from lemmacheck.latex.names import CALL_BRACKETS, Glossary, lone_symbol, read_symbol, slug, used_as_numbers
 from lemmacheck.latex.notation import Notation
+from lemmacheck.latex.symbols import LETTERS
 
 _IS_LATEX = re.compile(r"[\\$']|[_^]\{|\^\*|\|\||\.\.\.")
 _WORD = re.compile(
@@ -90,7 +91,7 @@ class Comments:
             if not word or len(word) == 1 or re.fullmatch(r"[A-Za-z]_\w", word):
                 return match[0]
             stem, _, subscript = word.partition("_")
-            if is_plain or word in known or stem in GREEK_NAMES or len(subscript) > 1:
+            if is_plain or word in known or f"\\{stem}" in LETTERS or len(subscript) > 1:
                 return rf"{PLAIN}{{{word}}}"
             return word
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeGuard
 
 from lemmacheck.language.tokens import Fault
-from lemmacheck.latex.symbols import COLUMN, GAP, ROW, THIN
+from lemmacheck.latex.symbols import COLUMN, GAP, LETTERS, ROW, THIN
 
 
 class Group(NamedTuple):
@@ -74,6 +74,9 @@ def written(items: Items) -> str:
         for item in tight(items):
             if isinstance(item, str):
                 yield _STANDARD.get(item, "|" if item.endswith("|") and item != r"\|" else item)
+            elif item.head == PLAIN:
+                word = str(item.items[0])
+                yield f"\\{word}" if f"\\{word}" in LETTERS else f"\\mathrm{{{word}}}"
             elif item.closer:
                 yield from (item.head, *pieces(item.items), item.closer)
             elif item.head in ("^", "_") and len(item.items) == 1 and isinstance(item.items[0], str):

@@ -25,7 +25,7 @@ _MARKS = {"*": "star", r"\star": "star", "'": "prime", r"\prime": "prime", r"\da
 _MARKS |= {"+": "plus", "-": "minus", r"\sharp": "sharp", r"\flat": "flat", r"\min": "min", r"\max": "max"}
 _WORDS = {"+": "plus", "-": "minus", "/": "over", "^": "to", "*": "star", "'": "prime", ":": "through"}
 _WORDS |= {"<": "lt", ">": "gt", "=": "eq", "|": "given"}
-_SILENT = re.compile(r"\\(?:mathrm|text|plainname)\b|[{} ]")
+_SILENT = re.compile(r"\\(?:mathrm|text)\b|[{} ]")
 _LONGEST_NAME = 28
 
 
@@ -33,9 +33,7 @@ def slug(latex: str) -> str:
     """Return words for a piece of LaTeX, joined by underscores."""
     latex = re.sub(r"\\\|(.*?)\\\|", r" norm \1 ", latex)
     latex = re.sub(r"\|(.*?)\|", r" abs \1 ", latex)
-    words = re.findall(
-        r"\\[A-Za-z]+|\\.|[A-Za-z0-9]+|.", re.sub(r"\\(?:math[a-z]+|text|plainname)\b", " ", latex)
-    )
+    words = re.findall(r"\\[A-Za-z]+|\\.|[A-Za-z0-9]+|.", re.sub(r"\\(?:math[a-z]+|text)\b", " ", latex))
     spelled = (_WORDS.get(word, word.lstrip("\\") if word[-1].isalnum() else "") for word in words)
     return "_".join(word for word in spelled if word.isascii() and word)
 
@@ -202,5 +200,7 @@ class Glossary:
     def quantity(self, operator: str, argument: str, opaque: Opaque) -> str:
         wanted = f"{slug(operator)}_of_{slug(argument)}"[:_LONGEST_NAME].rstrip("_")
         name = self._name(f"{operator} of {argument}", wanted)
-        self.opaque.setdefault(name, opaque)
+        # `P(A)` in a comment is the display's `\Pr(A)`, which has evident facts.
+        if name not in self.opaque or self.opaque[name].kind == "function" != opaque.kind:
+            self.opaque[name] = opaque
         return name
