@@ -5,9 +5,10 @@ from numba import uintp
 from numpy.typing import ArrayLike, NDArray
 
 from lemmacheck.errors import LemmacheckError
-from lemmacheck.neighbors.compilation import for_each_chunk, kernel, thread_count
+from lemmacheck.neighbors.compilation import for_each_chunk, inlined, kernel, thread_count
 from lemmacheck.neighbors.distances import (
     distance,
+    estimates_to_box,
     estimates_to_leaf,
     occupied_lanes,
     possibly_within,
@@ -15,17 +16,17 @@ from lemmacheck.neighbors.distances import (
 )
 from lemmacheck.neighbors.lanes import (
     WIDTH,
+    aligned_empty,
     at_most,
-    empty_tally,
     first_lane,
     keep_loops_rolled,
     lane_count,
-    tally_at_most,
-    tally_sum,
+    load,
 )
-from lemmacheck.neighbors.shells import Shells, empty_shells, find_shells
-from lemmacheck.neighbors.tree import Tree, build_trees, in_given_order
+from lemmacheck.neighbors.tree import STACK_DEPTH, Tree, build_trees, in_given_order
 from lemmacheck.neighbors.validation import as_points, as_radii
+
+_SURE, _POSSIBLE = 0, 1  # the rows of `limits`
 
 
 def ball_counts(
@@ -52,10 +53,11 @@ def ball_counts(
     trees = build_trees(*point_sets)
     tree, queries = trees[0], trees[-1]
     radii = radii[queries.order]
-    counts = np.empty(len(radii), np.int64)
+    counts = np.zeros(len(radii), np.int64)
 
     def count(first: int, stop: int) -> None:
-        _count(tree, queries, radii, first, stop, empty_shells(tree), counts)
+        limits, stack = aligned_empty((2, WIDTH), tree.blocks.dtype), np.empty((STACK_DEPTH, 2), np.int64)
+        _count(tree, queries, radii, first, stop, limits, stack, counts)
 
     for_each_chunk(count, len(queries.blocks), threads)
     return in_given_order(queries, counts)
@@ -63,35 +65,66 @@ def ball_counts(
 
 @kernel
 def _count(
-    tree: Tree, queries: Tree, radii: NDArray, first: int, stop: int, shells: Shells, counts: NDArray
+    tree: Tree,
+    centers: Tree,
+    radii: NDArray,
+    first: int,
+    stop: int,
+    limits: NDArray,
+    stack: NDArray,
+    counts: NDArray,
 ) -> None:
+    """Take 32 centres down the tree together. Each drops out at a node that its ball holds or misses."""
     keep_loops_rolled()
     for packet in range(first, stop):
-        lanes = occupied_lanes(queries, packet)
-        for lane in range(lane_count(lanes)):
+        occupied = occupied_lanes(centers, packet)
+        for lane in range(lane_count(occupied)):
             length = radii[packet * WIDTH + lane] * tree.scale
-            shells.inner[lane] = surely_within(tree, length)
-            shells.outer[lane] = possibly_within(tree, length)
-        find_shells(tree, queries.blocks, packet, lanes, len(tree.order) + 1, shells)
-        for lane in range(lane_count(lanes)):
-            center = packet * WIDTH + lane
-            inner, outer = shells.inner[lane], shells.outer[lane]
-            sure = possible = empty_tally()
-            for row in range(shells.listed[lane]):
-                leaf = np.int64(shells.leaves[uintp(lane), row])
-                estimates = estimates_to_leaf(queries.blocks, packet, lane, tree.blocks, leaf)
-                sure, possible = (
-                    tally_at_most(sure, estimates, inner),
-                    tally_at_most(possible, estimates, outer),
+            limits[_SURE, lane], limits[_POSSIBLE, lane] = (
+                surely_within(tree, length),
+                possibly_within(tree, length),
+            )
+        stack[0, 0], stack[0, 1], depth = 1, occupied, 1
+        while depth:
+            depth -= 1
+            node, lanes = stack[uintp(depth), 0], stack[uintp(depth), 1]
+            nearest, farthest = estimates_to_box(centers.blocks, packet, tree, node)
+            whole = lanes & at_most(farthest, load(limits, _SURE))
+            cut = (lanes & at_most(nearest, load(limits, _POSSIBLE))) ^ whole
+            size = tree.size[uintp(node)]
+            while whole:
+                counts[uintp(packet * WIDTH + first_lane(whole))] += size
+                whole &= whole - 1
+            if node >= len(tree.blocks):
+                _count_in_leaf(
+                    tree, centers, radii, packet, cut, tree.start[uintp(node)] // WIDTH, limits, counts
                 )
-            counts[center] = shells.inside[lane] + tally_sum(sure)
-            if tally_sum(possible) == tally_sum(sure):
-                continue
-            for row in range(shells.listed[lane]):
-                leaf = np.int64(shells.leaves[uintp(lane), row])
-                estimates = estimates_to_leaf(queries.blocks, packet, lane, tree.blocks, leaf)
-                unsure = at_most(estimates, outer) ^ at_most(estimates, inner)
-                while unsure:
-                    other = leaf * WIDTH + first_lane(unsure)
-                    counts[center] += distance(queries.points, center, tree.points, other) <= radii[center]
-                    unsure &= unsure - 1
+            elif cut:
+                stack[uintp(depth), 0], stack[uintp(depth), 1] = 2 * node, cut
+                stack[uintp(depth + 1), 0], stack[uintp(depth + 1), 1] = 2 * node + 1, cut
+                depth += 2
+
+
+@inlined
+def _count_in_leaf(
+    tree: Tree,
+    centers: Tree,
+    radii: NDArray,
+    packet: int,
+    lanes: int,
+    leaf: int,
+    limits: NDArray,
+    counts: NDArray,
+) -> None:
+    while lanes:
+        lane = first_lane(lanes)
+        lanes &= lanes - 1
+        center = packet * WIDTH + lane
+        estimates = estimates_to_leaf(centers.blocks, center, tree.blocks, leaf)
+        sure = at_most(estimates, limits[_SURE, uintp(lane)])
+        counts[uintp(center)] += lane_count(sure)
+        unsure = at_most(estimates, limits[_POSSIBLE, uintp(lane)]) ^ sure
+        while unsure:
+            other = leaf * WIDTH + first_lane(unsure)
+            counts[center] += distance(centers.points, center, tree.points, other) <= radii[center]
+            unsure &= unsure - 1

@@ -18,6 +18,7 @@ from lemmacheck.neighbors.lanes import (
     filled,
     load,
     maximum,
+    most_negative,
     multiply,
     subtract,
 )
@@ -66,34 +67,50 @@ def past_doubt(tree: Tree, estimates: Any) -> Any:
 
 
 @inlined
-def estimates_to_leaf(queries: NDArray, packet: int, lane: int, blocks: NDArray, leaf: int) -> Any:
-    """From one lane of a leaf of queries to all the points of a leaf."""
+def _coordinate(queries: NDArray, query: int, axis: int) -> float:
+    return queries[uintp(query // WIDTH), uintp(axis), uintp(query % WIDTH)]
+
+
+@inlined
+def _add_axis(extremes: Any, query: Any, low: Any, high: Any) -> Any:
+    """Add one axis to the estimates for the nearest and the farthest point of a box."""
+    under, over = subtract(low, query), subtract(query, high)
+    nearest = add_square(extremes[0], maximum(under, maximum(over, 0)))
+    return nearest, add_square(extremes[1], most_negative(under, over))
+
+
+@inlined
+def estimates_to_leaf(queries: NDArray, query: int, blocks: NDArray, leaf: int) -> Any:
+    """From the query at one position to all the points of a leaf."""
     axes = blocks.shape[1]
     total = filled(blocks, 0)
     for axis in range(axes):
-        query = queries[uintp(packet), uintp(axis), uintp(lane)]
-        total = add_square(total, subtract(load(blocks, leaf * axes + axis), query))
+        total = add_square(
+            total, subtract(load(blocks, leaf * axes + axis), _coordinate(queries, query, axis))
+        )
     return total
 
 
 @inlined
 def estimates_to_box(queries: NDArray, packet: int, tree: Tree, node: int) -> Any:
-    """From all of a leaf of queries to the nearest and to the farthest point of a node's box."""
+    """From a whole leaf of queries to the nearest and the farthest point of one node's box."""
     axes = queries.shape[1]
-    nearest = farthest = filled(queries, 0)
+    extremes = filled(queries, 0), filled(queries, 0)
     for axis in range(axes):
-        query = load(queries, packet * axes + axis)
         low, high = tree.low[uintp(node), uintp(axis)], tree.high[uintp(node), uintp(axis)]
-        nearest = add_square(nearest, maximum(subtract(low, query), maximum(subtract(query, high), 0)))
-        farthest = add_square(farthest, maximum(subtract(query, low), subtract(high, query)))
-    return nearest, farthest
+        extremes = _add_axis(extremes, load(queries, packet * axes + axis), low, high)
+    return extremes
 
 
 @inlined
-def nearer_child(queries: NDArray, packet: int, tree: Tree, node: int) -> int:
-    """The child on the side of a leaf's first query."""
-    axis = uintp(tree.axis[uintp(node)])
-    return 2 * node + (queries[uintp(packet), axis, 0] > tree.high[uintp(2 * node), axis])
+def estimates_to_boxes(queries: NDArray, query: int, lows: NDArray, highs: NDArray, row: int) -> Any:
+    """From the query at one position to the nearest and the farthest points of a row of boxes."""
+    axes = queries.shape[1]
+    extremes = filled(queries, 0), filled(queries, 0)
+    for axis in range(axes):
+        low, high = load(lows, row * axes + axis), load(highs, row * axes + axis)
+        extremes = _add_axis(extremes, _coordinate(queries, query, axis), low, high)
+    return extremes
 
 
 @inlined
@@ -111,7 +128,8 @@ def stack_surroundings(tree: Tree, leaf: int, stack: NDArray) -> int:
 @inlined
 def stack_children(tree: Tree, leaf: int, node: int, stack: NDArray, depth: int) -> int:
     """Stack a node's children, with the one nearer to a leaf on top. Return the new depth."""
-    child = nearer_child(tree.blocks, leaf, tree, node)
+    axis = uintp(tree.axis[uintp(node)])
+    child = 2 * node + (tree.blocks[uintp(leaf), axis, 0] > tree.high[uintp(2 * node), axis])
     stack[uintp(depth)], stack[uintp(depth + 1)] = child ^ 1, child
     return depth + 2
 

@@ -11,15 +11,24 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
+from numpy.typing import DTypeLike, NDArray
 
 WIDTH = 32
 
 # Numba supplies the first parameter of an intrinsic, which its type hints do not say.
 intrinsic: Any = extending.intrinsic
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray:
+    """Like `np.empty`, but starting on a cache line, so that no vector straddles two."""
+    length = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(length + 64, np.uint8)
+    return np.ndarray(shape, dtype, memory, offset=-memory.ctypes.data % 64)
 
 
 class Lanes(types.Type):
@@ -126,6 +135,8 @@ add_square = _lanewise(_add_square)
 # Right unless both operands are negative.
 minimum = _lanewise(lambda builder, a, b: _on_bits(builder, "smin", a, b))
 maximum = _lanewise(lambda builder, a, b: _on_bits(builder, "smax", a, b))
+# Right unless both operands are positive.
+most_negative = _lanewise(lambda builder, a, b: _on_bits(builder, "umax", a, b))
 # Comparisons with NaN are false, which is how the padding of the last leaf is ignored.
 at_most = _lanewise(lambda builder, a, b: builder.fcmp_ordered("<=", a, b), mask=True)
 below = _lanewise(lambda builder, a, b: builder.fcmp_ordered("<", a, b), mask=True)

@@ -219,7 +219,7 @@ def _scan(tree: Tree, forest: Forest, packet: int, lane: int, leaf: int, scratch
     if floor >= best:
         return 1
     _set_bounds(tree, forest, lane, best, scratch)
-    estimates = estimates_to_leaf(tree.blocks, packet, lane, tree.blocks, leaf)
+    estimates = estimates_to_leaf(tree.blocks, point, tree.blocks, leaf)
     keys = where_equal(load(forest.label, leaf), component, math.inf, load(forest.core_key, leaf))
     candidates = at_most(estimates, scratch.reach[uintp(lane)]) & at_most(keys, scratch.bound[uintp(lane)])
     while candidates:

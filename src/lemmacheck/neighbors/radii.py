@@ -1,14 +1,15 @@
 """The distance from each point to its k-th nearest, without listing the k neighbours."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lemmacheck.neighbors.bracket_search import search_by_brackets
 from lemmacheck.neighbors.compilation import for_each_chunk, thread_count
-from lemmacheck.neighbors.insertion_search import search_by_insertion
-from lemmacheck.neighbors.lanes import WIDTH
+from lemmacheck.neighbors.insertion_search import empty_lists, search_by_insertion
 from lemmacheck.neighbors.ranking import empty_rows
-from lemmacheck.neighbors.shells import empty_shells
+from lemmacheck.neighbors.shells import WideTree, empty_shell, widen
 from lemmacheck.neighbors.tree import Tree, build_trees, in_given_order
 from lemmacheck.neighbors.validation import as_neighbor_count, as_points
 
@@ -32,15 +33,14 @@ def kth_neighbor_radius(points: ArrayLike, *, k: int, workers: int | None = None
 def radii_by_position(tree: Tree, k: int, threads: int) -> NDArray[np.float64]:
     radii = np.zeros(len(tree.order))
 
-    def search(first: int, stop: int) -> None:
-        shells, rows = empty_shells(tree), empty_rows(tree)
-        if k <= _MOST_FOR_INSERTION:
-            search_by_insertion(
-                tree, first, stop, np.empty((k, WIDTH), tree.blocks.dtype), shells, rows, radii
-            )
-        else:
-            search_by_brackets(tree, k, first, stop, np.empty((WIDTH, 2)), shells, rows, radii)
+    def insert(first: int, stop: int) -> None:
+        search_by_insertion(tree, first, stop, empty_lists(tree, k), empty_rows(tree), radii)
+
+    def bracket(wide: WideTree, first: int, stop: int) -> None:
+        search_by_brackets(tree, wide, k, first, stop, empty_shell(tree, wide), empty_rows(tree), radii)
 
     if k > 1:
-        for_each_chunk(search, len(tree.blocks), threads)
+        for_each_chunk(
+            insert if k <= _MOST_FOR_INSERTION else partial(bracket, widen(tree)), len(tree.blocks), threads
+        )
     return radii

@@ -7,10 +7,9 @@ from numba import uintp
 from numpy.typing import NDArray
 
 from lemmacheck.neighbors.compilation import inlined
-from lemmacheck.neighbors.distances import distance, doubtful_range
-from lemmacheck.neighbors.lanes import WIDTH, at_most, first_lane, lane_count, load
+from lemmacheck.neighbors.distances import distance, doubtful_range, estimates_to_leaf
+from lemmacheck.neighbors.lanes import WIDTH, aligned_empty, at_most, first_lane, lane_count, load, store
 from lemmacheck.neighbors.selection import select
-from lemmacheck.neighbors.shells import Shells
 from lemmacheck.neighbors.tree import Tree
 
 
@@ -24,26 +23,32 @@ class Rows(NamedTuple):
 
 def empty_rows(tree: Tree) -> Rows:
     n = len(tree.order)
-    return Rows(np.empty((len(tree.blocks), WIDTH), tree.blocks.dtype), np.empty(n, np.int64), np.empty(n))
+    return Rows(
+        aligned_empty((len(tree.blocks), WIDTH), tree.blocks.dtype), np.empty(n, np.int64), np.empty(n)
+    )
+
+
+@inlined
+def fill_rows(tree: Tree, query: int, leaves: NDArray, first: int, stop: int, rows: Rows) -> None:
+    for row in range(first, stop):
+        store(rows.estimates, row, estimates_to_leaf(tree.blocks, query, tree.blocks, leaves[uintp(row)]))
 
 
 @inlined
 def distance_of_rank(
-    tree: Tree, packet: int, lane: int, rank: int, low: float, high: float, shells: Shells, rows: Rows
+    tree: Tree, query: int, rank: int, low: float, high: float, leaves: NDArray, listed: int, rows: Rows
 ) -> float:
-    """Rank a lane's listed points, given that the estimate of that rank lies in [low, high]."""
+    """Rank the points of the listed leaves, given that the estimate of that rank lies in [low, high]."""
     inner, outer = doubtful_range(tree, low, high)
     found = 0
-    for row in range(shells.listed[lane]):
+    for row in range(listed):
         estimates = load(rows.estimates, row)
         before = at_most(estimates, inner)
         rank -= lane_count(before)
         unsure = at_most(estimates, outer) ^ before
         while unsure:
-            other = rows.finalists[uintp(found)] = shells.leaves[uintp(lane), row] * WIDTH + first_lane(
-                unsure
-            )
-            rows.distances[uintp(found)] = distance(tree.points, packet * WIDTH + lane, tree.points, other)
+            other = rows.finalists[uintp(found)] = leaves[uintp(row)] * WIDTH + first_lane(unsure)
+            rows.distances[uintp(found)] = distance(tree.points, query, tree.points, other)
             found += 1
             unsure &= unsure - 1
     if found > 1:

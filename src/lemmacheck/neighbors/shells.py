@@ -1,88 +1,102 @@
-"""For 32 queries at once: count what lies inside a shell, and list the leaves that meet it."""
+"""For one query: count what lies inside a shell, and list the leaves that meet it.
 
-import math
+The search takes five levels of the tree at a step, so that 32 boxes are tested at once.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 from numba import uintp
 from numpy.typing import NDArray
 
-from lemmacheck.neighbors.compilation import subroutine
-from lemmacheck.neighbors.distances import estimates_to_box, nearer_child, past_doubt
-from lemmacheck.neighbors.lanes import (
-    WIDTH,
-    at_most,
-    below,
-    filled,
-    first_lane,
-    keep_loops_rolled,
-    load,
-    minimum,
-    store,
-)
-from lemmacheck.neighbors.tree import STACK_DEPTH, Tree
+from lemmacheck.neighbors.compilation import inlined
+from lemmacheck.neighbors.distances import estimates_to_boxes
+from lemmacheck.neighbors.lanes import WIDTH, aligned_empty, at_most, first_lane
+from lemmacheck.neighbors.tree import Tree
+
+_LEVELS_PER_ROW = WIDTH.bit_length() - 1
 
 
-class Shells(NamedTuple):
-    """One thread's working space, with an entry for each lane."""
+class WideTree(NamedTuple):
+    """Every fifth level of a tree, in rows of 32 nodes. Row 0 is the top, and the last rows are leaves."""
 
-    inner: NDArray  # in: the shell holds the estimates above `inner` and at most `outer`
-    outer: NDArray
-    inside: NDArray  # out: the points in nodes that are wholly at or below `inner`
-    listed: NDArray  # out: how many other leaves may have points at or below `outer`
-    leaves: NDArray  # out: those leaves
-    cap: NDArray  # out: an estimate within which there are surely `enough` points
-    stack: NDArray
-
-
-def empty_shells(tree: Tree) -> Shells:
-    inner, outer, cap = np.zeros((3, WIDTH), tree.blocks.dtype)
-    inside, listed = np.zeros((2, WIDTH), np.int64)
-    leaves = np.empty((WIDTH, len(tree.blocks) | 1), np.int32)  # An odd stride spreads rows over the cache.
-    return Shells(inner, outer, inside, listed, leaves, cap, np.empty(2 * STACK_DEPTH, np.int64))
+    low: NDArray  # (rows, axes, 32) the boxes
+    high: NDArray
+    size: NDArray  # (rows, 32)
+    link: NDArray  # (rows, 32) the row of a node's descendants, or the number of a leaf
+    present: NDArray  # (rows,) masks of the lanes that hold a node
+    first_leaf_row: int
 
 
-@subroutine
-def find_shells(tree: Tree, queries: NDArray, packet: int, lanes: int, enough: int, shells: Shells) -> None:
-    """Fill in `shells` for the given lanes of one leaf of queries.
+def widen(tree: Tree) -> WideTree:
+    nodes = len(tree.size)
+    deepest = (nodes - 1).bit_length() - 1
+    depths = range(deepest % _LEVELS_PER_ROW, deepest + 1, _LEVELS_PER_ROW)
+    levels = [np.arange(2**depth, 2 ** (depth + 1)) for depth in depths]
+    # A leaf one level short of the deepest stands in for its left child. Node 0 marks an empty lane.
+    levels[-1] = np.where(levels[-1] < nodes, levels[-1], np.where(levels[-1] % 2, 0, levels[-1] // 2))
+    links = [*(np.arange(len(level)) for level in levels[:-1]), tree.start[levels[-1]] // WIDTH]
+    rows = 1
+    for link in links[:-1]:
+        link += rows
+        rows += len(link)
+    padding = np.zeros(WIDTH - len(levels[0]), np.int64)
+    node, link = (
+        np.concatenate([parts[0], padding, *parts[1:]]).reshape(rows, WIDTH) for parts in (levels, links)
+    )
+    low, high = aligned_empty((2, rows, tree.low.shape[1], WIDTH), tree.low.dtype)
+    low[:], high[:] = tree.low[node].transpose(0, 2, 1), tree.high[node].transpose(0, 2, 1)
+    present = (node > 0) @ (1 << np.arange(WIDTH))
+    return WideTree(low, high, tree.size[node], link, present, rows - max(1, len(levels[-1]) // WIDTH))
 
-    A node with `enough` points caps the search at its far corner, so a poor guess at `outer` costs
-    little. The lists are complete up to `outer` or to safely past `cap`, whichever is less.
+
+class Shell(NamedTuple):
+    """One thread's working space."""
+
+    queue: NDArray  # rows of the wide tree
+    leaves: NDArray
+
+
+def empty_shell(tree: Tree, wide: WideTree) -> Shell:
+    return Shell(np.empty(len(wide.present), np.int64), np.empty(len(tree.blocks), np.int64))
+
+
+@inlined
+def find_shell(
+    wide: WideTree,
+    queries: NDArray,
+    query: int,
+    limits: tuple[float, float, float],
+    shell: Shell,
+    listed: int,
+) -> tuple[int, int]:
+    """Return the number of points in nodes wholly at or below `inner`, and the new length of `leaves`.
+
+    `limits` holds the estimates (inner, covered, outer). Each other leaf is appended to `leaves` if its
+    box comes within `outer`, unless it comes within `covered` and so was listed before.
     """
-    keep_loops_rolled()
-    for lane in range(WIDTH):
-        shells.inside[lane] = shells.listed[lane] = 0
-    inner, outer = load(shells.inner, 0), load(shells.outer, 0)
-    cap = filled(queries, math.inf)
-    stack, depth = shells.stack, 2
-    stack[0], stack[1] = 1, lanes
-    while depth:
-        depth -= 2
-        node, lanes = stack[uintp(depth)], stack[uintp(depth + 1)]
-        size = tree.size[uintp(node)]
-        nearest, farthest = estimates_to_box(queries, packet, tree, node)
-        lanes &= at_most(nearest, outer)
-        if not lanes:
-            continue
-        covering = lanes & at_most(farthest, inner)
-        lanes ^= covering
-        while covering:
-            shells.inside[uintp(first_lane(covering))] += size
-            covering &= covering - 1
-        if size >= enough:
-            cap = minimum(farthest, cap)
-            outer = minimum(past_doubt(tree, cap), outer)
-            lanes &= below(0, outer)  # Exact duplicates need no more search.
-        if node < len(tree.blocks):
-            child = nearer_child(queries, packet, tree, node)
-            stack[uintp(depth)], stack[uintp(depth + 1)] = child ^ 1, lanes
-            stack[uintp(depth + 2)], stack[uintp(depth + 3)] = child, lanes
-            depth += 4 if lanes else 0
-            continue
-        leaf = tree.start[uintp(node)] // WIDTH
-        while lanes:
-            lane = uintp(first_lane(lanes))
-            shells.leaves[lane, uintp(shells.listed[lane])] = leaf
-            shells.listed[lane] += 1
-            lanes &= lanes - 1
-    store(shells.cap, 0, cap)
+    (inner, covered, outer), (queue, leaves) = limits, shell
+    queue[0], head, tail, inside = 0, 0, 1, 0
+    while head < tail:
+        row = queue[uintp(head)]
+        head += 1
+        nearest, farthest = estimates_to_boxes(queries, query, wide.low, wide.high, row)
+        whole = wide.present[uintp(row)] & at_most(farthest, inner)
+        cut = (wide.present[uintp(row)] & at_most(nearest, outer)) ^ whole
+        while whole:
+            inside += wide.size[uintp(row), uintp(first_lane(whole))]
+            whole &= whole - 1
+        if row < wide.first_leaf_row:
+            tail = _append_links(wide, row, cut, queue, tail)
+        else:
+            listed = _append_links(wide, row, cut & ~at_most(nearest, covered), leaves, listed)
+    return inside, listed
+
+
+@inlined
+def _append_links(wide: WideTree, row: int, lanes: int, target: NDArray, length: int) -> int:
+    while lanes:
+        target[uintp(length)] = wide.link[uintp(row), uintp(first_lane(lanes))]
+        length += 1
+        lanes &= lanes - 1
+    return length

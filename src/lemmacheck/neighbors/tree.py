@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lemmacheck.errors import LemmacheckError
 from lemmacheck.neighbors.compilation import inlined, kernel
 from lemmacheck.neighbors.frame import Array, Frame, compact_frame, given_frame
-from lemmacheck.neighbors.lanes import WIDTH, keep_loops_rolled
+from lemmacheck.neighbors.lanes import WIDTH, aligned_empty, keep_loops_rolled
 from lemmacheck.neighbors.selection import select
 
 STACK_DEPTH = 64
@@ -79,7 +79,7 @@ def _build(points: Array, coordinates: Array, frame: Frame) -> Tree:
     coordinates = coordinates.view()
     coordinates.flags.writeable = False
     _arrange(coordinates, order, np.empty(n), start, size, axis)
-    blocks: NDArray = np.empty((leaves, axes, WIDTH), frame.dtype)
+    blocks = aligned_empty((leaves, axes, WIDTH), frame.dtype)
     low, high = np.zeros((2, 2 * leaves, axes), frame.dtype)
     _fill(coordinates, order, start, size, blocks, low, high)
     by_position = points.take(order, axis=0)
