@@ -1,6 +1,6 @@
 """An evaluation of claims with mpmath that shares nothing with the kernel but the tree's classes.
 
-Rational arithmetic is exact. Any other value is carried as three copies, each disturbed in its last bits
+Rational arithmetic is exact. Any other value is carried as two copies, each disturbed in its last bits
 after every operation, so that their spread shows what cancellation has cost. A comparison that the spread
 does not settle raises `Unclear`: the oracle may abstain, and should not be wrong.
 
@@ -13,13 +13,13 @@ import operator
 import random
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 
 import mpmath
 
 from lemmacheck.kernel.tree import Connective, Number, Variable
 
-COPIES = 3
+COPIES = 2
 # A sign counts when the value is this many times its spread.
 SAFETY = 2**40
 LARGEST_ARGUMENT = 2**80
@@ -49,11 +49,11 @@ class Unclear(Exception):
 class Noisy:
     copies: tuple
 
-    @property
+    @cached_property
     def mean(self):
         return sum(self.copies) / COPIES
 
-    @property
+    @cached_property
     def spread(self):
         return max(self.copies) - min(self.copies)
 
@@ -178,7 +178,8 @@ class Oracle:
         return tuple(self._disturb(real) for _ in range(COPIES))
 
     def _disturb(self, real):
-        return real + self.mp.ldexp(real * self._random.uniform(-1, 1), -self.bits)
+        places = self.bits + 60
+        return real * self.mp.mpf((2**places + self._random.randrange(-(2**60), 2**60), -places))
 
     def _rational(self, function, *values):
         noisy = any(isinstance(value, Noisy) for value in values)

@@ -20,7 +20,7 @@ def draw_points(statement, oracle, rng, count):
     for _ in range(count):
         point = {}
         for name in statement.variables:
-            low, high = _ends(statement, name, point, oracle)
+            low, high = range_of(statement, name, point, oracle)
             value = _between(low, high, landmarks + list(point.values()) * 4, rng)
             if name in statement.integers:
                 value = math.floor(value) if low is None or math.floor(value) >= low else math.ceil(value)
@@ -30,7 +30,8 @@ def draw_points(statement, oracle, rng, count):
             yield point
 
 
-def _ends(statement, name, point, oracle):
+def range_of(statement, name, point, oracle):
+    """The bounds that the conditions put directly on a variable, given the earlier ones. None is no bound."""
     lows, highs = [], []
     for part in (part for condition in statement.conditions for part in conjuncts(condition)):
         if not isinstance(part, Relation) or part.comparison == "!=":

@@ -36,7 +36,7 @@ def test_the_bracket_holds_the_known_constant(claim, best, way, has_closed_form)
     holds, fails = Fraction(bracket.holds_at), Fraction(bracket.fails_at)
     assert way * float(fails) < way * best <= way * float(holds)
     assert bracket.sharp
-    assert abs(holds - fails) <= abs(best) * 1e-6
+    assert abs(holds - fails) <= abs(float(best)) * 1e-6
     assert bool(bracket.closed_form) == has_closed_form
     assert not has_closed_form or number(bracket.closed_form) == pytest.approx(float(best), rel=1e-14)
 

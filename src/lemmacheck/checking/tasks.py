@@ -157,8 +157,12 @@ def side_values(relation: Relation, witness: Mapping[str, Expr]) -> tuple[str | 
         left, right = (_decimal(ball, 6) for ball in balls)
         difference = value(relation.left - relation.right, witness, bits=8192)
         if left and right and (difference > 0 or difference < 0):
-            left = f"{right} {'+' if difference > 0 else '-'} {_decimal(abs(difference), 3)}"
-            return exact[0] or left, exact[1] or right
+            # The side that is not exact is written through the other one.
+            size = _decimal(abs(difference), 3)
+            if exact[0]:
+                right = f"{exact[0]} {'-' if difference > 0 else '+'} {size}"
+            else:
+                left = f"{exact[1] or right} {'+' if difference > 0 else '-'} {size}"
     return exact[0] or left, exact[1] or right
 
 

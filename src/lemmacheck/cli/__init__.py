@@ -1,41 +1,9 @@
-"""The `lemmacheck` command. Each command imports what it needs only when it runs."""
+"""The `lemmacheck` command."""
 
 import io
 import sys
-from typing import Annotated
 
-import typer
-
-from lemmacheck.cli import check, sharpen, study
-from lemmacheck.cli.terminal import printable
 from lemmacheck.errors import LemmacheckError
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (check.check, check.replay, sharpen.sharpen, study.simulate, study.figures, study.report):
-    app.command()(command)
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        import lemmacheck
-
-        print(f"lemmacheck {lemmacheck.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    """Prove or refute the inequalities in a paper, and test its bounds by simulation."""
 
 
 def main() -> None:
@@ -43,7 +11,18 @@ def main() -> None:
         # A label in Greek must not end the run on a terminal that cannot show it.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        if sys.argv[1:2] == ["check"]:
+            from lemmacheck.checking.workers import Workers
+
+            # The worker loads the search while this process loads Typer and reads the claims.
+            Workers().warm_up("lemmacheck.checking.tasks", "lemmacheck.search", "lemmacheck.language")
+        from lemmacheck.cli.commands import app
+
         app(prog_name="lemmacheck")
     except LemmacheckError as error:
+        from lemmacheck.cli.terminal import printable
+
         print(*map(printable, str(error).split("\n")), sep="\n", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

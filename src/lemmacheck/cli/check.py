@@ -58,10 +58,6 @@ def check(
     Exit status: 0, all hold or are as expected; 1, one fails; 2, unreadable input, or nothing to check;
     3, none fails, but one is undecided.
     """
-    from lemmacheck.checking.workers import Workers
-
-    Workers(memory).warm_up("lemmacheck.checking.tasks", "lemmacheck.search")
-
     from lemmacheck.checking.claims import as_entry, check_all
 
     entries = [entry for path in find_files(paths or [], SUFFIXES) for entry in read_entries(path)]

@@ -120,7 +120,7 @@ class Climber:
         return (case, choices | {name: max(-FARTHEST, min(FARTHEST, here + step))}), name
 
     def _settled(self, spot: Spot, value: Fraction) -> Spot:
-        """Keep a point off open ends. Often, also move it to the edge of a condition that is no plain bound."""
+        """Keep a point off open ends. Often, move it to the edge of a condition that is no plain bound."""
         regions, (case, choices) = self._instance(value)[0], spot
         if case >= len(regions):
             return spot
@@ -170,9 +170,9 @@ def middle_of(first: Fraction, second: Fraction, whole: bool, resolution: Fracti
         return None
     if first * second < 0:
         return Fraction(0)
-    small, large = sorted([first, second], key=abs)
-    if abs(large) > 64 * max(abs(small), 1):
-        return Fraction(math.isqrt(int(abs(large) * max(abs(small), 1))) * (1 if large > 0 else -1))
+    small, large = sorted(max(abs(value), Fraction(1)) for value in (first, second))
+    if large > 64 * small:
+        return Fraction(math.isqrt(int(large * small)) * (1 if first + second > 0 else -1))
     return Fraction((first + second) // 2) if whole else Fraction(float((first + second) / 2))
 
 

@@ -12,6 +12,7 @@ from lemmacheck.checking.settling import Settlement, settle
 from lemmacheck.checking.workers import DEFAULT_MEGABYTES, Stopped, Workers
 from lemmacheck.errors import LemmacheckError
 from lemmacheck.kernel.encoding import encode, fingerprint
+from lemmacheck.kernel.forms import is_scalar
 from lemmacheck.kernel.tree import Expr, Number
 from lemmacheck.language import Claim
 from lemmacheck.sharpening.bracket import FAILING, Bracket, Trial, bracket_of
@@ -103,6 +104,8 @@ class _Search:
 
         assert boundary.fails_at is not None and boundary.witness is not None
         statement = self.family.at(boundary.fails_at)
+        if not is_scalar(statement):
+            return self._decide(Number(boundary.fails_at), LOCATING_SHARE) in FAILING
         witness = {name: encode(value) for name, value in boundary.witness.items()}
         digests = [fingerprint(replace(statement, conclusion=link)) for link in statement.links]
         for verdict in FAILING:
@@ -115,7 +118,7 @@ class _Search:
         return False
 
     def _prove_beside(self, boundary: Boundary) -> Fraction | None:
-        """Try to prove values ever further from the boundary. Return one that turns out to fail, if any does."""
+        """Try to prove values near the boundary. Return one that turns out to fail, if any does."""
         limit, estimate, whole = boundary.limit, boundary.estimate, self.family.whole
         assert limit is not None
         way = 1 if limit > estimate else -1

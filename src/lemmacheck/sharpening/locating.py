@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from lemmacheck.checking.child import Allow
+from lemmacheck.kernel.forms import is_scalar
 from lemmacheck.kernel.tree import Expr, Number
+from lemmacheck.sharpening.bracket import FAILING
 from lemmacheck.sharpening.family import Family
 
 LADDER = [Fraction(10) ** power for power in (-9, -4, -2, -1, 0, 1, 2, 3, 4, 6, 12)]
@@ -66,12 +68,18 @@ class _Locator:
 
         self.family, self.climber = family, Climber(family)
         self.until = time.monotonic() + seconds
+        self.scalar = is_scalar(family.statement)
         self.empty: set[Fraction] = set()
 
     def witness(self, value: Fraction, *, hunt: float = 0) -> dict[str, Expr] | None:
         from lemmacheck.kernel.encoding import Rejected
+        from lemmacheck.search import decide
         from lemmacheck.search.refuter import Refuter
 
+        if not self.scalar:
+            # Sums, integrals and the like have no cheap refuter, and their witness is found again later.
+            attempts = decide(self.family.at(value), seconds=GLANCE_SECONDS + hunt)
+            return {} if any((a.certificate or {}).get("verdict") in FAILING for _, a in attempts) else None
         try:
             refuter = Refuter(self.family.at(value))
         except Rejected:
@@ -115,7 +123,7 @@ class _Locator:
         way = 1 if limit > boundary.estimate else -1
         low = boundary.estimate
         while True:
-            low = self.climber.climb(low, limit, self.until)
+            low = self.climber.climb(low, limit, self.until) if self.scalar else low
             yield (boundary := self._at(low, way, boundary))
             high, probe = limit, beyond(low, way, 1 if whole else 3, whole)
             if boundary.limit is None or (limit - probe) * way < 0 or time.monotonic() > self.until:
@@ -160,7 +168,7 @@ def _grid(family: Family) -> list[Fraction]:
             steps = [
                 (ends[1] - ends[0]) * share for share in (Fraction(1, 10**9), Fraction(1, 4), Fraction(1, 2))
             ]
-        values |= {end + sign * step for end in ends for step in [0, *steps] for sign in (1, -1)}
+        values |= {end + sign * step for end in ends for step in [Fraction(0), *steps] for sign in (1, -1)}
     if family.whole:
         values = {Fraction(rounding(value)) for value in values for rounding in (math.floor, math.ceil)}
     inside = family.range

@@ -9,6 +9,7 @@ from lemmacheck.checking import tasks
 from lemmacheck.checking.child import Allow
 from lemmacheck.checking.claims import as_claim, valid_seconds
 from lemmacheck.checking.workers import DEFAULT_MEGABYTES, Stopped, Workers
+from lemmacheck.kernel.forms import is_scalar
 from lemmacheck.kernel.tree import Statement
 from lemmacheck.language import Claim, show
 
@@ -24,6 +25,8 @@ def suggest(
     'x <= 1'
     """
     statement, seconds = as_claim(claim).statement, valid_seconds(seconds)
+    if not is_scalar(statement):
+        return None
     found: list[str] = []
     with Workers(megabytes) as workers, contextlib.suppress(Stopped):
         found += workers.run(_proved_condition, statement, seconds)
