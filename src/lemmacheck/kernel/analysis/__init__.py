@@ -1,0 +1,1 @@
+"""Rules for integrals, extrema, limits, derivatives, expansions and hidden constants."""

@@ -1,0 +1,1 @@
+"""Proposals for the rules of `kernel.analysis`."""

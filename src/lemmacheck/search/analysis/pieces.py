@@ -1,0 +1,74 @@
+"""Cutting a range into pieces on which a term has no kink."""
+
+from contextlib import suppress
+
+from lemmacheck.kernel import forms
+from lemmacheck.kernel.analysis.intervals import Interval, known
+from lemmacheck.kernel.context import Context
+from lemmacheck.kernel.encoding import Rejected
+from lemmacheck.kernel.goals import NotEvident
+from lemmacheck.kernel.normal import convert, rebuild
+from lemmacheck.kernel.region import Constraint
+from lemmacheck.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
+from lemmacheck.kernel.terms import Term
+from lemmacheck.search.analysis.looks import probe_of, seen
+from lemmacheck.search.solving import roots
+
+
+def switches(term: Term, name: str) -> list[Term]:
+    """The terms whose signs say which formula holds, inner ones first."""
+    found = []
+    for atom, power in term.powers:
+        if name in atom.variables:
+            if atom.function in ("min", "max"):
+                found.append(atom.arguments[0] - atom.arguments[1])
+            elif atom.function in ("abs", "pow", "chi2_cdf"):
+                found.append(atom.arguments[0])
+            elif power < 0 and atom.function in ("var", "group", "log"):
+                found.append(atom.term)
+    return [switch for switch in dict.fromkeys(found) if name in switch.variables]
+
+
+def smoothed(term: Term, name: str, context: Context) -> tuple[Term, Context, Term | None]:
+    """The term and the context, given each switch's sign if it seems to have one, and a switch that does not."""
+    done: set[Term] = set()
+    while switch := next((part for part in switches(term, name) if part not in done), None):
+        done.add(switch)
+        if (sign := seen(context, switch)) == NONZERO:
+            return term, context, switch
+        context = context.assuming(Constraint(switch, sign or POSITIVE))
+        term = rebuild(term, context)
+    return term, context, None
+
+
+def gaps_to_ends(place: Term, interval: Interval) -> list[Term]:
+    """Terms that are positive if the place lies inside."""
+    context = known(interval.statement)
+    return [
+        (place - convert(end, context)) * way for way, end in interval.ends.items() if not forms.infinite(end)
+    ]
+
+
+def crossing(switch: Term, interval: Interval) -> Term:
+    """A place in the range at which a term changes sign. Raises NotEvident if that depends on the variables."""
+    context, doubt = known(interval.statement), None
+    for root in roots(switch, interval.here.name, known(interval.inside)):
+        with suppress(Rejected):
+            root, gaps = rebuild(root, context), gaps_to_ends(root, interval)
+            looks = [seen(context, gap) for gap in gaps]
+            if any(not sign & POSITIVE for sign in looks):
+                continue
+            unsure = [gap for gap, sign in zip(gaps, looks, strict=True) if sign & NEGATIVE]
+            if not unsure and probe_of(context, root).defined(root):
+                return root
+            doubt = doubt or NotEvident(Constraint(_first_obstacle(root, context) or unsure[0], NONNEGATIVE))
+    raise doubt or Rejected("a kink was not found")
+
+
+def _first_obstacle(term: Term, context: Context) -> Term | None:
+    """A radicand or a logarithm's argument that is sometimes negative."""
+    for atom, power in term.powers:
+        inner = atom.arguments[0] if atom.function == "log" else atom.term if power.denominator > 1 else None
+        if inner is not None and seen(context, inner) & NEGATIVE:
+            return inner
+    return None

@@ -1,0 +1,117 @@
+"""Closed forms of integrals, and proofs that they converge."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lemmacheck.kernel import forms
+from lemmacheck.kernel.analysis.intervals import Interval, differentiated, known, scalar
+from lemmacheck.kernel.beyond import integrals
+from lemmacheck.kernel.beyond.statements import claiming, range_of
+from lemmacheck.kernel.encoding import Rejected
+from lemmacheck.kernel.forms import Template
+from lemmacheck.kernel.goals import NotEvident
+from lemmacheck.kernel.normal import convert
+from lemmacheck.kernel.proofs import Proof
+from lemmacheck.kernel.region import Constraint
+from lemmacheck.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO
+from lemmacheck.kernel.terms import to_tree
+from lemmacheck.kernel.tree import TRUE, Expr, Relation, Statement, expression
+from lemmacheck.search.analysis.antiderivatives import antiderivative
+from lemmacheck.search.analysis.looks import by_cases, closed_form, is_call, patiently, remembered, seen, tidy
+from lemmacheck.search.analysis.pieces import crossing, smoothed
+from lemmacheck.search.beyond.engine import Known, Method, Search, tactic
+from lemmacheck.search.beyond.general import open_terms, wants_value
+
+MOST_SPLITS = 6
+
+
+def order_of_ends(statement: Statement, term: Expr) -> int:
+    """1, 0 or -1. Raises NotEvident if that depends on the variables."""
+    found, context = range_of(term, "integral"), known(statement)
+    if way := forms.infinite(found.high) - forms.infinite(found.low):
+        return 1 if way > 0 else -1
+    length = convert(scalar(found.high - found.low), context)
+    if (signs := seen(context, length)) == NONZERO:
+        raise NotEvident(Constraint(length, NONNEGATIVE))
+    return 0 if not signs else -1 if signs == NEGATIVE else 1
+
+
+def through(interval: Interval, function: Template) -> Expr:
+    """What the kernel will make of an antiderivative."""
+    _, rewritten, _ = differentiated(function(interval.here), interval.here.name, interval.inside)
+    return tidy(integrals.increase(interval, rewritten), known(interval.statement))
+
+
+def evaluated(
+    statement: Statement, term: Expr, search: Search, splits: int = MOST_SPLITS
+) -> tuple[Expr, Method]:
+    """An integral's value, and a way to prove it."""
+    return remembered(
+        search, ("integral", statement, term), lambda: _evaluated(statement, term, search, splits)
+    )
+
+
+def _evaluated(statement: Statement, term: Expr, search: Search, splits: int) -> tuple[Expr, Method]:
+    found, order = range_of(term, "integral"), order_of_ends(statement, term)
+    if order == 0:
+        return expression(0), search.using(integrals.equal_ends)
+    if order < 0:
+        value, _ = evaluated(statement, found.between(found.high, found.low), search, splits)
+        return -value, search.using(integrals.exchanged_ends)
+    interval = Interval(statement, term, "integral")
+    name, inside = interval.here.name, known(interval.inside)
+    body = closed_form(interval.inside, interval.body(interval.here), search)
+    integrand, context, switch = smoothed(convert(body, inside), name, inside)
+    if switch is not None and splits:
+        place = to_tree(crossing(switch, interval))
+        parts = (found.between(found.low, place), found.between(place, found.high))
+        first, second = (evaluated(statement, part, search, splits - 1)[0] for part in parts)
+        return tidy(first + second, known(statement)), search.using(integrals.split_integral, place=place)
+    if (function := antiderivative(integrand, name, context)) is None:
+        raise Rejected("no antiderivative was found")
+    template = Template(name, to_tree(function))
+    return through(interval, template), search.using(integrals.fundamental, antiderivative=template)
+
+
+@tactic(10, "antiderivatives", shows="value")
+def integral_value(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
+    if not is_call(term, "integral"):
+        return
+    statement = claiming(goal, TRUE)
+    try:
+        value, method = evaluated(statement, term, search)
+    except NotEvident as error:
+        # One formula may serve on both sides of a sign, or at its edge.
+        needed, found = error.needed, range_of(term, "integral")
+        tree = to_tree(needed.term)
+        with suppress(Rejected):
+            cases = [
+                part
+                for part in (tree > 0, tree < 0)
+                if not known(claiming(statement, TRUE, part)).contradictory
+            ]
+            values = {evaluated(claiming(statement, TRUE, part), found.tree, search)[0] for part in cases}
+            if len(values) == 1:
+                yield Known(
+                    Relation(term, "=", *values), lambda goal: by_cases(goal, search, needed, search.prove)
+                )
+    else:
+        yield Known(Relation(term, "=", value), method)
+
+
+@tactic(25, "cases")
+def integral_by_cases(goal: Statement, search: Search) -> Proof | None:
+    for term in open_terms(goal):
+        if is_call(term, "integral"):
+            try:
+                evaluated(claiming(goal, TRUE), term, search)
+            except NotEvident as error:
+                return by_cases(goal, search, error.needed, search.prove)
+    return None
+
+
+@tactic(15, "the comparison test")
+def convergence(goal: Statement, search: Search) -> Proof | None:
+    if not is_call(wants_value(goal), "integral"):
+        return None
+    return patiently(search, integrals.integral_converges)(goal)
