@@ -1,10 +1,11 @@
 """What the kernel knows about each distribution, as data that tests compare with SciPy."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 from lemmacheck.kernel.forms import INFINITY
-from lemmacheck.kernel.functions.record import HALF, exp, log, pi, sqrt, whole
+from lemmacheck.kernel.functions.record import HALF, equal, exp, log, pi, sqrt, whole
 from lemmacheck.kernel.tree import (
     TRUE,
     Call,
@@ -25,98 +26,140 @@ a, b, x = map(Variable, "abx")
 
 @dataclass(frozen=True)
 class Law:
-    """valid: the parameters that make a distribution. All the rest holds for those.
+    """Every entry but `valid` holds for the parameters that are valid.
+
     support: its ends. A discrete law lives on the integers between them, and another on the open interval.
     weight: the mass or the density at x in the support.
-    below: P(X <= x) for x in the support, or else, for a discrete law, at any integer x between the ends.
-    cumulant: log E exp(x X), where `reach` holds.
+    below: P(X <= x), for x from one end to the other. For a discrete law x is whole.
+    cumulants: bounds on log E exp(x X) by name, each with the x for which it holds. "exact" is an equality.
+    power: E X^x, and the x for which that holds.
+    family: a law that includes this one, and whose first parameter adds up over independent variables.
     """
 
     valid: Formula
     discrete: bool
     support: tuple[Operand, Operand]
     weight: Expr
+    below: Expr
     mean: Operand
     variance: Operand
-    below: Expr | None = None
-    cumulant: Expr | None = None
-    reach: Formula = TRUE
+    cumulants: Mapping[str, tuple[Expr, Formula]]
+    power: tuple[Expr, Formula] | None = None
+    family: Call | None = None
+
+
+gamma = partial(call, "gamma")
+
+
+def _hoeffding(mean: Operand, squared_width: Operand) -> tuple[Expr, Formula]:
+    """Hoeffding's lemma. Over independent summands, the squared widths add up."""
+    return x * mean + x**2 * squared_width / 8, TRUE
+
+
+def _counting(trials: Expr, chance: Expr) -> dict[str, tuple[Expr, Formula]]:
+    return {
+        "exact": (trials * log(1 - chance + chance * exp(x)), TRUE),
+        "Hoeffding": _hoeffding(trials * chance, trials),
+        # log(1 + u) <= u
+        "Poisson": (trials * chance * (exp(x) - 1), TRUE),
+        # Bennett's lemma, for summands that exceed their mean by at most 1 in either direction.
+        "Bennett": (trials * chance * (x + (1 - chance) * (exp(call("abs", x)) - 1 - call("abs", x))), TRUE),
+    }
 
 
 def _gamma(shape: Expr, rate: Expr, valid: Formula) -> Law:
-    density = rate**shape * x ** (shape - 1) * exp(-rate * x) / call("gamma", shape)
-    below = call("chi2_cdf", 2 * rate * x, 2 * shape)
     return Law(
         valid,
-        False,
-        (0, INFINITY),
-        density,
-        shape / rate,
-        shape / rate**2,
-        below,
-        -shape * log(1 - x / rate),
-        x < rate,
+        discrete=False,
+        support=(0, INFINITY),
+        weight=rate**shape * x ** (shape - 1) * exp(-rate * x) / gamma(shape),
+        below=call("chi2_cdf", 2 * rate * x, 2 * shape),
+        mean=shape / rate,
+        variance=shape / rate**2,
+        cumulants={"exact": (-shape * log(1 - x / rate), x < rate)},
+        power=(gamma(shape + x) / (gamma(shape) * rate**x), shape + x > 0),
+        family=call("Gamma", shape, rate),
     )
 
 
-_CHANCE = all_of(b >= 0, b <= 1)
-_BETA = x ** (a - 1) * (1 - x) ** (b - 1) * call("gamma", a + b) / (call("gamma", a) * call("gamma", b))
 RECORDS = {
     "Bernoulli": Law(
         all_of(a >= 0, a <= 1),
-        True,
-        (0, 1),
-        x * a + (1 - x) * (1 - a),
-        a,
-        a * (1 - a),
-        1 - a + a * x,
-        log(1 - a + a * exp(x)),
+        discrete=True,
+        support=(0, 1),
+        weight=x * a + (1 - x) * (1 - a),
+        below=1 - a + a * x,
+        mean=a,
+        variance=a * (1 - a),
+        cumulants=_counting(expression(1), a),
+        family=call("Binomial", 1, a),
     ),
-    "Rademacher": Law(TRUE, True, (-1, 1), x**2 / 2, 0, 1, (2 + x + x**2) / 4, log(call("cosh", x))),
+    "Rademacher": Law(
+        TRUE,
+        discrete=True,
+        support=(-1, 1),
+        weight=x**2 / 2,
+        below=(2 + x + x**2) / 4,
+        mean=0,
+        variance=1,
+        cumulants={"exact": (log(call("cosh", x)), TRUE), "Hoeffding": _hoeffding(0, 4)},
+    ),
     "Binomial": Law(
-        all_of(whole(a), a >= 0, _CHANCE),
-        True,
-        (0, a),
-        call("binomial", a, x) * b**x * (1 - b) ** (a - x),
-        a * b,
-        a * b * (1 - b),
-        call("binom_cdf", x, a, b),
-        a * log(1 - b + b * exp(x)),
+        all_of(whole(a), a >= 0, b >= 0, b <= 1),
+        discrete=True,
+        support=(0, a),
+        weight=call("binomial", a, x) * b**x * (1 - b) ** (a - x),
+        below=call("binom_cdf", x, a, b),
+        mean=a * b,
+        variance=a * b * (1 - b),
+        cumulants=_counting(a, b),
+        family=call("Binomial", a, b),
     ),
     "Poisson": Law(
         a > 0,
-        True,
-        (0, INFINITY),
-        exp(-a) * a**x / call("factorial", x),
-        a,
-        a,
-        1 - call("chi2_cdf", 2 * a, 2 * x + 2),
-        a * (exp(x) - 1),
+        discrete=True,
+        support=(0, INFINITY),
+        weight=exp(-a) * a**x / call("factorial", x),
+        below=1 - call("chi2_cdf", 2 * a, 2 * x + 2),
+        mean=a,
+        variance=a,
+        cumulants={"exact": (a * (exp(x) - 1), TRUE)},
+        family=call("Poisson", a),
     ),
     "Normal": Law(
-        all_of(b > 0, a - a <= 0),
-        False,
-        (-INFINITY, INFINITY),
-        exp(-((x - a) ** 2) / (2 * b)) / sqrt(2 * pi * b),
-        a,
-        b,
-        call("Phi", (x - a) / sqrt(b)),
-        a * x + b * x**2 / 2,
+        all_of(b > 0, equal(a, a)),
+        discrete=False,
+        support=(-INFINITY, INFINITY),
+        weight=exp(-((x - a) ** 2) / (2 * b)) / sqrt(2 * pi * b),
+        below=call("Phi", (x - a) / sqrt(b)),
+        mean=a,
+        variance=b,
+        cumulants={"exact": (a * x + b * x**2 / 2, TRUE)},
     ),
-    "Uniform": Law(a < b, False, (a, b), 1 / (b - a), (a + b) / 2, (b - a) ** 2 / 12, (x - a) / (b - a)),
-    "Exponential": Law(
-        a > 0, False, (0, INFINITY), a * exp(-a * x), 1 / a, 1 / a**2, 1 - exp(-a * x), -log(1 - x / a), x < a
+    "Uniform": Law(
+        a < b,
+        discrete=False,
+        support=(a, b),
+        weight=1 / (b - a),
+        below=(x - a) / (b - a),
+        mean=(a + b) / 2,
+        variance=(b - a) ** 2 / 12,
+        # sinh(u)/u <= exp(u^2/6), term by term.
+        cumulants={"Hoeffding": (x * (a + b) / 2 + x**2 * (b - a) ** 2 / 24, TRUE)},
     ),
+    "Exponential": replace(_gamma(expression(1), a, a > 0), weight=a * exp(-a * x), below=1 - exp(-a * x)),
     "Gamma": _gamma(a, b, all_of(a > 0, b > 0)),
     "ChiSquared": _gamma(a / 2, expression(HALF), a > 0),
     "Beta": Law(
         all_of(a > 0, b > 0),
-        False,
-        (0, 1),
-        _BETA,
-        a / (a + b),
-        a * b / ((a + b) ** 2 * (a + b + 1)),
-        call("betainc", a, b, x),
+        discrete=False,
+        support=(0, 1),
+        weight=x ** (a - 1) * (1 - x) ** (b - 1) * gamma(a + b) / (gamma(a) * gamma(b)),
+        below=call("betainc", a, b, x),
+        mean=a / (a + b),
+        variance=a * b / ((a + b) ** 2 * (a + b + 1)),
+        cumulants={"Hoeffding": _hoeffding(a / (a + b), 1)},
+        power=(gamma(a + x) * gamma(a + b) / (gamma(a) * gamma(a + b + x)), a + x > 0),
     ),
 }
 

@@ -6,6 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar, cast
 
 from lemmacheck.kernel import forms
+from lemmacheck.kernel.beyond.laws import distribution
+from lemmacheck.kernel.context import context_of
+from lemmacheck.kernel.normal import convert
+from lemmacheck.kernel.terms import to_tree
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.forms import Node, Template
 from lemmacheck.kernel.tree import (
@@ -14,6 +18,7 @@ from lemmacheck.kernel.tree import (
     Connective,
     Expr,
     Formula,
+    Number,
     Operand,
     Probability,
     Relation,
@@ -92,15 +97,41 @@ def transformed(node: Tree, change: Callable[[Node], Node]) -> Tree:
 
 @lru_cache(maxsize=20_000)
 def canonical(node: Node) -> Node:
-    """A tree that is the same for all that differ only in the names of bound variables."""
-    node = with_children(node, map(canonical, children(node)))
+    """One tree for all that differ only in bound names, or in how a polynomial end or subscript is written."""
+    return tidied(_renamed(node))
+
+
+def _renamed(node: Node) -> Node:
+    node = with_children(node, map(_renamed, children(node)))
     if isinstance(node, Call) and node.function in BINDERS:
         body, variable, *ends = node.arguments
         new = Variable(f"#{len(forms.calls(body, *BINDERS))}")
-        return Call(
-            node.function, (substitute(body, dict.fromkeys(variable_names(variable), new)), new, *ends)
-        )
+        body = substitute(body, dict.fromkeys(variable_names(variable), new))
+        return Call(node.function, (body, new, *ends))
     return node
+
+
+def polynomial(expr: Expr) -> Expr:
+    """The normal form of a polynomial, which has a value everywhere. Anything else stays as it is."""
+    ring = (Number, Variable)
+    if isinstance(expr, ring) or not all(
+        isinstance(part, ring) or (isinstance(part, Call) and part.function in ("add", "neg", "mul"))
+        for part in walk(expr)
+    ):
+        return expr
+    return to_tree(convert(expr, context_of((), frozenset())))
+
+
+def tidied(node: Tree) -> Tree:
+    """Write `a[i + 1 - 1]` as `a[i]`, and likewise for ends."""
+
+    def tidy(node: Node) -> Node:
+        if isinstance(node, Call) and (node.function in BINDERS or forms.sequence_of(node)):
+            kept = node.arguments[: 2 * (node.function in BINDERS)]
+            return Call(node.function, (*kept, *map(polynomial, node.arguments[len(kept) :])))
+        return node
+
+    return transformed(node, tidy)
 
 
 def same(first: Node, second: Node) -> bool:
@@ -122,8 +153,10 @@ def replaced(node: Tree, values: Mapping[Expr, Expr]) -> Tree:
     wanted = {canonical(term): value for term, value in values.items()}
     free = {name for part in (*values, *values.values()) for name in variable_names(part)}
 
+    heads = {getattr(term, "function", None) for term in values}
+
     def visit(node: Node) -> Node:
-        if isinstance(node, Expr) and (value := wanted.get(canonical(node))) is not None:
+        if getattr(node, "function", None) in heads and (value := wanted.get(canonical(node))) is not None:
             return value
         if isinstance(node, Call) and node.function in BINDERS:
             body, variable, *ends = node.arguments
@@ -194,7 +227,15 @@ def has_value(term: Expr) -> Relation:
     return Relation(term, "=", term)
 
 
+def as_formula(condition: Formula) -> Formula:
+    """What a condition says of the variables that are not random: a law has valid parameters."""
+    if isinstance(condition, Relation) and condition.comparison == "~":
+        found = distribution(condition.right)
+        return found.holds(found.law.valid)
+    return condition
+
+
 def scalar_part(statement: Statement) -> Statement:
     """The statement without the conditions that are beyond scalars, which only makes it say more."""
-    parts = (part for condition in statement.conditions for part in conjuncts(condition))
+    parts = (part for condition in statement.conditions for part in conjuncts(as_formula(condition)))
     return replace(statement, conditions=tuple(filter(forms.is_scalar, parts)))

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
 from lemmacheck.kernel import forms
-from lemmacheck.kernel.beyond.statements import is_asymptotic, is_plain, require, scalar_part
+from lemmacheck.kernel.beyond.statements import assuming, is_asymptotic, is_plain, require, scalar_part
 from lemmacheck.kernel.encoding import decode_formula, decode_term, encode
 from lemmacheck.kernel.forms import Node, Template
 from lemmacheck.kernel.proofs import Proof, Task
@@ -21,6 +21,7 @@ from lemmacheck.kernel.tree import (
     Formula,
     Relation,
     Statement,
+    all_of,
     children,
     variable_names,
     walk,
@@ -36,6 +37,13 @@ class Evidence:
     premises: list[Statement]
     witness: dict[str, Expr] = field(default_factory=dict)
     term: Expr | None = None
+
+
+class Lemma(NamedTuple):
+    """If the premises hold, the formula is defined and true. It closes the goal, or else joins its conditions."""
+
+    premises: list[Statement]
+    formula: Formula
 
 
 @dataclass(frozen=True)
@@ -95,8 +103,7 @@ def _read(kind: Any, data: Any, statement: Statement) -> Any:
         require(name.isidentifier(), "a variable's name is malformed")
         return Template(name, _checked(decode_term(body), statement, name))
     if kind == Formula:
-        formula = _checked(decode_formula(data), statement)
-        return formula
+        return _checked(decode_formula(data), statement)
     if get_origin(kind) is list:
         return [_read(get_args(kind)[0], part, statement) for part in data]
     if get_origin(kind) is dict:
@@ -110,6 +117,8 @@ def _read(kind: Any, data: Any, statement: Statement) -> Any:
 def _checked(node: Any, statement: Statement, bound: str = "") -> Any:
     """An argument speaks only of the goal's variables, and has none of the forms that are not numbers."""
     require(set(variable_names(node)) <= {*statement.variables, bound}, "an argument has an unknown variable")
+    sequences = forms.sequence_names(all_of(*statement.conditions, statement.conclusion))
+    require(set(forms.sequence_names(node)) <= set(sequences), "an argument has an unknown sequence")
     require(not forms.calls(node, "multiple", *forms.ORDERS, *forms.LAWS), "an argument is not a number")
     require(
         all(is_plain(part) for part in walk(node) if isinstance(part, Relation)), "an argument is malformed"
@@ -154,6 +163,9 @@ def apply(statement: Statement, step: Proof, shows: str = "proof") -> Applied:
         if key not in ("rule", "then")
     }
     result = found.function(statement, **arguments)
+    if isinstance(result, Lemma):
+        rest = [] if result.formula == statement.conclusion else [assuming(statement, result.formula)]
+        result = [*result.premises, *rest]
     evidence = Evidence(result) if shows == "proof" else result
     for premise in evidence.premises:
         require_meaning(premise)

@@ -9,6 +9,8 @@ from dataclasses import replace
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond.statements import (
     MIRROR,
+    as_formula,
+    tidied,
     assuming,
     canonical,
     claiming,
@@ -50,6 +52,15 @@ def both(statement: Statement) -> list[Statement]:
 def mirror(statement: Statement) -> list[Statement]:
     goal = relation_of(statement, *MIRROR)
     return [claiming(statement, Relation(goal.right, MIRROR[goal.comparison], goal.left))]  # type: ignore[arg-type]
+
+
+@rule("pass through {middle}")
+def chain(statement: Statement, *, middle: Expr, strict_first: bool) -> list[Statement]:
+    goal = relation_of(statement, "<", "<=", ">", ">=")
+    weak = goal.comparison[0] + "="
+    first, second = (goal.comparison, weak) if strict_first else (weak, goal.comparison)
+    links = Relation(goal.left, first, middle), Relation(middle, second, goal.right)  # type: ignore[arg-type]
+    return [claiming(statement, link) for link in links]
 
 
 @rule("this is a condition")
@@ -104,6 +115,7 @@ def term_exists(statement: Statement) -> list[Statement]:
 
 def at_indices(condition: Formula, indices: dict[str, Expr]) -> tuple[list[Formula], Formula]:
     """What makes these indices ones at which a condition holds, and the condition there."""
+    condition = as_formula(condition)
     values: dict[Expr, Expr] = {forms.every(name): index for name, index in indices.items()}
     subscripts = [
         replaced(term.arguments[0], values)
@@ -113,7 +125,7 @@ def at_indices(condition: Formula, indices: dict[str, Expr]) -> tuple[list[Formu
     needs: list[Formula] = [part for index in indices.values() for part in (whole(index), index >= 1)]
     instance = replaced(condition, values)
     require(is_plain(instance), "an index is missing")
-    return list(dict.fromkeys(needs + [index >= 1 for index in subscripts])), instance
+    return list(dict.fromkeys(needs + [index >= 1 for index in subscripts])), tidied(instance)
 
 
 @rule("")

@@ -1,12 +1,20 @@
 """One point as evidence: that the conditions can be met, or that the claim is false or has no value there."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
 from lemmacheck.kernel import forms, logic, points
-from lemmacheck.kernel.beyond.laws import distribution
 from lemmacheck.kernel.beyond.statements import (
     Tree,
+    as_formula,
+    assuming,
+    outer_forms,
+    has_value,
+    range_of,
+    relation_of,
+    within,
     claiming,
     declaring,
     fresh,
@@ -15,6 +23,9 @@ from lemmacheck.kernel.beyond.statements import (
     scalar_part,
     transformed,
 )
+from lemmacheck.kernel.beyond.ranges import unrolled
+from lemmacheck.kernel.functions.record import whole
+from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.beyond.steps import Evidence, rule
 from lemmacheck.kernel.beyond.structure import at_indices
 from lemmacheck.kernel.forms import Node, Template
@@ -28,6 +39,10 @@ from lemmacheck.kernel.tree import (
     Statement,
     Variable,
     call,
+    children,
+    all_of,
+    conjuncts,
+    expression,
     substitute,
     substitute_formula,
     variable_names,
@@ -105,20 +120,25 @@ class Instance:
                 claiming(counting, Relation(tail(index), "=", tail(index)), index > len(self.heads[name]))
             )
         for condition in self.statement.conditions:
-            if isinstance(condition, Relation) and condition.comparison == "~":
-                law = distribution(condition.right)
-                found.append(self._everywhere(law.holds(law.law.valid)))
-            elif not forms.is_scalar(condition) and not is_limit(condition):
-                found.append(self._everywhere(condition))
+            for part in conjuncts(as_formula(condition)):
+                if not forms.is_scalar(part) and not is_limit(part):
+                    found += self._everywhere(part)
         return found
 
-    def _everywhere(self, condition: Formula) -> Statement:
-        goal, indices = self.bare, {}
-        for name in dict.fromkeys(filter(None, map(forms.index_name, walk(condition)))):
-            indices[name] = index = fresh(goal, name, condition, *map(Variable, self.point))
-            goal = declaring(goal, index, integer=True)
-        needs, instance = at_indices(condition, dict(indices))
-        return claiming(goal, self.put(instance), *map(self.put, needs))
+    def _everywhere(self, condition: Formula) -> Iterator[Statement]:
+        """Each index is one of the first few, or else any later integer."""
+        names = list(dict.fromkeys(filter(None, map(forms.index_name, walk(condition)))))
+        longest = max(map(len, self.heads.values()), default=0)
+        few = longest and longest + 1
+        for places in itertools.product(range(few + 1), repeat=len(names)):
+            goal, indices = self.bare, {}
+            for name, place in zip(names, places, strict=True):
+                indices[name] = expression(place)
+                if not place:
+                    indices[name] = index = fresh(goal, name, condition, *map(Variable, self.point))
+                    goal = assuming(declaring(goal, index, integer=True), index > few)
+            needs, instance = at_indices(condition, indices)
+            yield claiming(goal, self.put(instance), *map(self.put, needs))
 
     @property
     def witness(self) -> dict[str, Expr]:
@@ -144,3 +164,40 @@ def counterexample(statement: Statement, *, point: dict[str, Expr], heads: Heads
     instance = Instance(statement, point, heads, tails)
     negation = instance.put(logic.positive_form(statement.conclusion, negate=True))
     return Evidence([claiming(instance.bare, negation), *instance.premises()], instance.witness)
+
+
+@rule("put in the values", shows="undefined")
+def no_value(statement: Statement, *, point: dict[str, Expr], heads: Heads, tails: Tails, term: Expr) -> Evidence:
+    """A relation has no value if one of its terms has none, once that is written out."""
+    instance = Instance(statement, point, heads, tails)
+    require(term in unbound_terms(relation_of(statement)), "the claim does not have the term")
+    written = unrolled(instance.put(term))
+    require(forms.is_scalar(written), "the term cannot be written out")
+    try:
+        points.truth(has_value(written), {})
+    except points.NoValue:
+        return Evidence(instance.premises(), instance.witness, term)
+    raise Rejected("the term has a value")
+
+
+@rule("put in the values", shows="undefined", note="the series diverges, or one of its terms has no value")
+def diverges(
+    statement: Statement, *, point: dict[str, Expr], heads: Heads, tails: Tails, term: Expr, start: int, size: Expr, signed: bool
+) -> Evidence:
+    """From `start` on, the terms stay away from 0, or else they are at least a multiple of the harmonic series."""
+    instance = Instance(statement, point, heads, tails)
+    require(term in unbound_terms(relation_of(statement)), "the claim does not have the term")
+    series, scale = range_of(instance.put(term), "sum"), instance.put(size)
+    require(forms.infinite(series.high) > 0 and start >= 1)
+    index = fresh(instance.bare, "k", series.tree)
+    body = scale * series.body(index)
+    large = body * index >= 1 if signed else call("abs", body) >= 1
+    later = claiming(declaring(instance.bare, index, integer=True), large, index >= start)
+    return Evidence([later, *instance.premises()], instance.witness, term)
+
+
+def unbound_terms(node: Node) -> Iterator[Node]:
+    """The parts that must have a value if the whole is to have one, and that are not inside another form."""
+    for part in () if forms.is_form(node) else children(node):
+        yield from unbound_terms(part)
+    yield node

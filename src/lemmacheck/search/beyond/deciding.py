@@ -16,7 +16,7 @@ from lemmacheck.search import beyond
 from lemmacheck.search.beyond.engine import Search, Stuck, TimeUp
 from lemmacheck.search.deciding import Attempt, decide
 
-FIRST_PATIENCE, GROWTH = 0.08, 3.0
+FIRST_PATIENCE, GROWTH = 0.06, 3.5
 MOST_ROUNDS = 6
 # The share of the time left that each part of a round may take.
 SHARES = {"refuted": 0.12, "undefined": 0.08, "example": 0.3, "proof": 0.6}
@@ -44,6 +44,7 @@ class _Link:
         return {"format": FORMAT, "claim": fingerprint(self.statement), "verdict": verdict, **evidence}
 
     def refute(self, number: int, seconds: float) -> Certificate | None:
+        self.search.deadline = time.monotonic() + seconds
         for verdict in ("refuted", "undefined"):
             if self.show(verdict, number, seconds * SHARES[verdict] * (1 + number)):
                 return self.certificate(verdict, verdict)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,12 +14,14 @@ from lemmacheck.kernel.beyond import steps
 from lemmacheck.kernel.beyond.statements import is_asymptotic
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.proofs import Proof
-from lemmacheck.kernel.tree import Expr, Formula, Statement
+from lemmacheck.kernel.tree import Expr, Formula, Relation, Statement
 from lemmacheck.search.prover import OutOfTime, Prover
 
 beyond.load()
 
-DEEPEST = 24
+DEEPEST = 60
+# The tactics up to this order only rewrite and look things up. Later ones try out ideas.
+LIGHT = 30
 Function = TypeVar("Function", bound=Callable[..., Any])
 Method = Callable[[Statement], Proof]
 
@@ -48,23 +51,26 @@ class Tactic:
     function: Callable[..., Any]
     phrase: str
     asymptotic: bool
+    final: bool
+    share: float
 
 
 TACTICS: dict[str, list[Tactic]] = {}
 
 
 def tactic(
-    order: float, phrase: str = "", *, shows: str = "proof", asymptotic: bool = False
+    order: float, phrase: str = "", *, shows: str = "proof", asymptotic: bool = False, final: bool = False, share: float = math.inf
 ) -> Callable[[Function], Function]:
     """Register `function(goal, search)`, which returns a step, or None if it does not apply. Low orders go first.
 
     `shows` is as for a kernel rule, or else "value" or "bound" for a generator `function(goal, term, search)`
-    of what is `Known` about a term. `phrase` is reported among the things tried.
+    of what is `Known` about a term. `phrase` is reported among the things tried. A `final` tactic loses nothing,
+    so no other is tried once it applies. `share` limits its time, as a multiple of the round's patience.
     """
 
     def register(function: Function) -> Function:
         listed = TACTICS.setdefault(shows, [])
-        listed.append(Tactic(order, function, phrase, asymptotic))
+        listed.append(Tactic(order, function, phrase, asymptotic, final, share))
         listed.sort(key=lambda entry: (entry.order, entry.function.__name__))
         return function
 
@@ -77,17 +83,18 @@ class Search:
     def __init__(self) -> None:
         self.prover = Prover()
         self.round, self.patience, self.until = 0, 0.1, 0.0
+        self.deadline = math.inf
         self.tried: dict[str, None] = {}
         self.memory: dict[Any, Any] = {}
         self._proofs: dict[Statement, Proof] = {}
-        self._failed: set[Statement] = set()
+        self._failed: dict[Statement, float] = {}
         self._hopeless: set[Statement] = set()
         self._depth = 0
+        self._light = False
         self._phrase = ""
 
     def start_round(self, number: int, patience: float, until: float) -> None:
         self.round, self.patience, self.until = number, patience, until
-        self._failed.clear()
 
     def check_time(self) -> None:
         if time.monotonic() > self.until:
@@ -106,10 +113,19 @@ class Search:
         finally:
             self.until = outer
 
+    @contextmanager
+    def paced(self, factor: float) -> Iterator[None]:
+        """Give the scalar goals in a block more time, or less."""
+        outer, self.patience = self.patience, factor * self.patience
+        try:
+            yield
+        finally:
+            self.patience = outer
+
     def scalar(self, goal: Statement) -> Proof:
         """Prove a scalar conclusion from the scalar conditions."""
         if goal not in self._proofs:
-            if goal in self._hopeless or goal in self._failed:
+            if goal in self._hopeless or self._failed.get(goal, 0) >= self.patience:
                 raise Stuck("a scalar goal was not proved")
             self.check_time()
             try:
@@ -117,7 +133,8 @@ class Search:
                     steps.scalar_goals(goal), min(self.until, time.monotonic() + self.patience)
                 )
             except OutOfTime:
-                self._failed.add(goal)
+                self.check_time()
+                self._failed[goal] = self.patience
                 raise Stuck("a scalar goal took too long") from None
             if proofs is None:
                 self._hopeless.add(goal)
@@ -125,13 +142,21 @@ class Search:
             self._proofs[goal] = {"rule": "scalar", "proofs": proofs}
         return self._proofs[goal]
 
+    def lightly(self, goal: Statement) -> Proof:
+        """Prove a goal that needs no new idea."""
+        outer, self._light = self._light, True
+        try:
+            return self.prove(goal)
+        finally:
+            self._light = outer
+
     def prove(self, goal: Statement) -> Proof:
         """Prove a goal by any tactic, or raise `Stuck`."""
         if forms.is_scalar(goal):
             return self.scalar(goal)
         if goal in self._proofs:
             return self._proofs[goal]
-        key = (goal, "failed")
+        key = (goal, "failed", self._light, self.patience)
         if self.memory.get(key) == self.round or self._depth > DEEPEST:
             raise Stuck("a goal was not proved")
         self.memory[key] = self.round
@@ -159,13 +184,19 @@ class Search:
             return None
 
     def show(self, goal: Statement, what: str) -> Proof:
-        asymptotic = is_asymptotic(goal)
+        asymptotic, claim = is_asymptotic(goal), goal.conclusion
+        hard = not (isinstance(claim, Relation) and claim.left == claim.right)
         for entry in TACTICS.get(what, ()):
-            if entry.asymptotic or not asymptotic:
+            if (entry.asymptotic or not asymptotic) and not (self._light and entry.order > LIGHT and hard):
                 outer, self._phrase = self._phrase, entry.phrase
                 try:
-                    if proof := self.attempt(entry.function, goal, self):
-                        return proof
+                    self.check_time()
+                    with self.limited(entry.share * self.patience):
+                        if proof := entry.function(goal, self):
+                            return proof  # type: ignore[no-any-return]
+                except FAILURES as error:
+                    if entry.final and isinstance(error, Stuck):
+                        raise
                 finally:
                     self._phrase = outer
         raise Stuck("no tactic succeeded")

@@ -1,24 +1,31 @@
-"""Tactics that hold whatever the terms are: rewrite by values, and otherwise bound terms and forget what they are."""
+"""Tactics that hold whatever the terms are: rewrite by values, or bound terms and forget what they are."""
 
-import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from lemmacheck.kernel import forms
-from lemmacheck.kernel.beyond import structure
+from lemmacheck.kernel.beyond import ranges, structure
 from lemmacheck.kernel.beyond.statements import (
+    Tree,
     canonical,
     claiming,
     has_value,
     is_asymptotic,
-    is_plain,
     outer_forms,
+    replaced,
     same,
+    tidied,
 )
+from lemmacheck.kernel.beyond.steps import Lemma
 from lemmacheck.kernel.proofs import Proof
-from lemmacheck.kernel.tree import Call, Connective, Expr, Relation, Statement, all_of, children, walk
-from lemmacheck.search.beyond.engine import Known, Search, tactic
+from lemmacheck.kernel.tree import Call, Connective, Expr, Relation, Statement, all_of, children, variable_names
+from lemmacheck.kernel.calculus import derivative
+from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE
+from lemmacheck.search.beyond.algebra import Algebra
+from lemmacheck.search.beyond.engine import FAILURES, Known, Method, Search, Stuck, tactic
 
-MOST_INSTANCES = 24
+MOST_REWRITINGS = 40
+SHORT_RANGE = 12
 
 
 def terms_of(node: forms.Node) -> list[Expr]:
@@ -38,115 +45,173 @@ def open_terms(goal: Statement) -> list[Expr]:
 
 def wants_value(goal: Statement) -> Expr | None:
     """The term, if the goal says only that it has a value."""
-    conclusion = goal.conclusion
-    return (
-        conclusion.left
-        if isinstance(conclusion, Relation) and conclusion == has_value(conclusion.left)
-        else None
-    )
+    claim = goal.conclusion
+    return claim.left if isinstance(claim, Relation) and claim == has_value(claim.left) else None
+
+
+def is_call(term: forms.Node, *functions: str) -> bool:
+    return isinstance(term, Call) and term.function in functions
+
+
+def lemma(goal: Statement, search: Search, rule: Callable[..., Lemma], then: Sequence[Method | None] = (), **arguments: Any) -> Known:
+    """What a kernel rule concludes, with that rule as the way to prove it."""
+    return Known(rule(goal, **arguments).formula, search.using(rule, then, **arguments))
+
+
+def following(goal: Statement, search: Search, rule: Callable[..., Lemma], after: Method, *, first: bool = True, **arguments: Any) -> Proof:
+    """Add a rule's lemma to the conditions, and go on. With `first`, the lemma is proved first."""
+    premises = rule(goal, **arguments).premises
+    return search.by(goal, rule, [*[None] * len(premises), after], backwards=not first, **arguments)
+
+
+def abstracted(search: Search) -> Method:
+    return search.using(structure.abstract, backwards=True)
+
+
+def value_from(search: Search, term: Expr, value: Expr, rule: Callable[..., Lemma], **arguments: Any) -> Known:
+    """`term = value`, which follows by algebra from a rule's lemma."""
+    return Known(Relation(term, "=", value), lambda goal: following(goal, search, rule, abstracted(search), **arguments))
+
+
+def simplified(goal: Statement, node: Tree, search: Search) -> Tree:
+    """What is left of a tree once each term has been replaced by its first value. This proves nothing."""
+    settled = set()
+    for _ in range(MOST_REWRITINGS):
+        search.check_time()
+        node = ranges.unrolled(node, SHORT_RANGE)
+        term = next((term for term in terms_of(node) if term not in settled), None)
+        if term is None:
+            break
+        known = next(search.known(claiming(goal, has_value(term)), term, "value"), None)
+        if known and isinstance(known.formula, Relation):
+            node = tidied(replaced(node, {term: known.formula.right}))
+        else:
+            settled.add(term)
+    return node
 
 
 @tactic(0, asymptotic=True)
 def at_once(goal: Statement, search: Search) -> Proof | None:
     if forms.is_scalar(goal.conclusion) and (proof := search.attempt(search.scalar, goal)):
         return proof
-    if is_asymptotic(goal):
-        return None
-    if any(same(condition, goal.conclusion) for condition in goal.conditions):
+    if not is_asymptotic(goal) and any(same(part, goal.conclusion) for part in goal.conditions):
         return search.by(goal, structure.given)
-    if (term := wants_value(goal)) is not None and forms.sequence_of(term):
-        return search.by(goal, structure.term_exists)
     return None
 
 
-@tactic(1)
+@tactic(1, final=True)
 def each_part(goal: Statement, search: Search) -> Proof | None:
-    if (
-        isinstance(goal.conclusion, Connective)
-        and goal.links != (goal.conclusion,)
-        and not forms.is_scalar(goal.conclusion)
-    ):
+    claim = goal.conclusion
+    if isinstance(claim, Connective) and goal.links != (claim,) and not forms.is_scalar(claim):
         return search.by(goal, structure.both)
     return None
 
 
-def rewriting(goal: Statement, known: Known, search: Search) -> Proof:
-    assert isinstance(known.formula, Relation)
-    return search.by(
-        goal,
-        structure.equal,
-        [known.method],
-        backwards=True,
-        term=known.formula.left,
-        value=known.formula.right,
-    )
+@tactic(2, "writing out the terms", asymptotic=True, final=True)
+def written_out(goal: Statement, search: Search) -> Proof | None:
+    """Short ranges are always written out, and long ones if that leaves a number."""
+    everything = all_of(*goal.conditions, goal.conclusion)
+    if not forms.calls(everything, *ranges.JOINS):
+        return None
+    if ranges.unrolled(everything, SHORT_RANGE) != everything:
+        return search.by(goal, ranges.unroll, most=SHORT_RANGE)
+    if not variable_names(goal.conclusion) and forms.is_scalar(ranges.unrolled(goal.conclusion)) and not is_asymptotic(goal):
+        return search.by(goal, ranges.compute)
+    return None
 
 
-@tactic(20, asymptotic=True)
-def by_value(goal: Statement, search: Search) -> Proof | None:
-    """Rewrite the first term that has a value."""
-    for term in terms_of(goal.conclusion):
+@tactic(85, "writing out the terms", asymptotic=True)
+def written_out_at_length(goal: Statement, search: Search) -> Proof | None:
+    most = ranges.MOST_TERMS if not variable_names(goal.conclusion) else 200
+    if ranges.unrolled(goal.conclusion, most) == goal.conclusion:
+        return None
+    return search.by(goal, ranges.unroll, most=most)
+
+
+def rewriting(goal: Statement, known: Known, search: Search, after: Method | None = None) -> Proof:
+    formula = known.formula
+    assert isinstance(formula, Relation)
+    if formula == goal.conclusion and not is_asymptotic(goal):
+        return known.method(goal)
+    methods = [known.method, after]
+    return search.by(goal, structure.equal, methods, backwards=True, term=formula.left, value=formula.right)
+
+
+def _by_first_value(goal: Statement, search: Search, after: Method | None) -> Proof | None:
+    for term in open_terms(goal):
         found = False
         for known in search.known(claiming(goal, goal.conclusion), term, "value"):
             found = True
-            if proof := search.attempt(rewriting, goal, known, search):
+            if proof := search.attempt(rewriting, goal, known, search, after):
                 return proof
         if found:
             break
     return None
 
 
-def _instances(goal: Statement) -> Iterator[tuple[int, dict[str, Expr]]]:
-    """Indices at which a condition that holds everywhere speaks of one of the goal's terms."""
-    plain = all_of(goal.conclusion, *filter(is_plain, goal.conditions))
-    terms = [term for term in outer_forms(plain) if isinstance(term, Call) and forms.sequence_of(term)]
-    for number, condition in enumerate(goal.conditions):
-        names = list(dict.fromkeys(filter(None, map(forms.index_name, walk(condition)))))
-        if names and not (isinstance(condition, Relation) and condition.comparison == "~"):
-            places = dict.fromkeys(
-                term.arguments[0]
-                for term in terms
-                if forms.sequence_of(term) in forms.sequence_names(condition)
-            )
-            for choice in itertools.product(places, repeat=len(names)):
-                yield number, dict(zip(names, choice, strict=True))
+def _has_own_methods(goal: Statement) -> bool:
+    """Whether a term is easier to bound as it is than as the sum or integral that it equals."""
+    return not is_asymptotic(goal) and any(forms.is_average(term) or is_call(term, "prod") for term in open_terms(goal))
 
 
-@tactic(30)
-def as_variables(goal: Statement, search: Search) -> Proof | None:
-    """Use the conditions at the indices that occur, and then only what the conditions say of each term."""
-    term = wants_value(goal)
-    if term is not None and forms.is_form(term) and open_terms(goal):
-        return None
+@tactic(20, asymptotic=True)
+def by_value(goal: Statement, search: Search) -> Proof | None:
+    """Rewrite the first term that has a value."""
+    return _by_first_value(goal, search, search.lightly if _has_own_methods(goal) else None)
 
-    def finish(goal: Statement) -> Proof:
-        return search.by(goal, structure.abstract, backwards=True)
 
-    usable = (
-        [
-            (number, at)
-            for number, at in itertools.islice(_instances(goal), MOST_INSTANCES)
-            if search.holds(claiming(goal, all_of(*structure.at_indices(goal.conditions[number], at)[0])))
-        ]
-        if not forms.is_scalar(goal.conclusion)
-        else []
-    )
-    if not usable:
-        return finish(goal)
-    numbers, indices = zip(*usable, strict=True)
-    return search.by(goal, structure.instances, [None, finish], numbers=numbers, indices=indices)
+@tactic(65)
+def by_value_and_more(goal: Statement, search: Search) -> Proof | None:
+    return _by_first_value(goal, search, None) if _has_own_methods(goal) else None
+
+
+def wanted_side(goal: Statement, term: Expr) -> str:
+    """ "<" if only a bound from above can help, ">" if only one from below, and else "". The term is taken as positive."""
+    claim = goal.conclusion
+    if not isinstance(claim, Relation) or claim.comparison[0] not in "<>":
+        return ""
+    try:
+        algebra = Algebra(claiming(goal, claim, term > 0))
+        slope = derivative(algebra.term(claim.left - claim.right), algebra.name(term), algebra.context)
+    except FAILURES:
+        return ""
+    sign = algebra.context.sign(slope) & NONZERO
+    return "" if sign not in (POSITIVE, NEGATIVE) else "<" if (sign == POSITIVE) == ("<" in claim.comparison) else ">"
+
+
+def _bounding(goal: Statement, term: Expr, known: Known, search: Search) -> Proof:
+    """Put the bound in the term's place if that leaves a scalar claim, which is then the likeliest to fail."""
+    claim, bound = goal.conclusion, known.formula
+
+    def rest(goal: Statement) -> Proof:
+        left = [term for term in open_terms(goal) if not forms.sequence_of(term)]
+        return search.prove(goal) if left else search.lightly(goal)
+
+    def with_lemma(goal: Statement) -> Proof:
+        if goal.conclusion == bound:
+            return known.method(goal)
+        return search.by(goal, structure.have, [known.method, rest], backwards=True, lemma=bound)
+
+    if isinstance(claim, Relation) and isinstance(bound, Relation) and bound.left == term and bound.comparison != "=" and claim.comparison[0] in "<>":
+        if wanted_side(goal, term) not in ("", bound.comparison[0]):
+            raise Stuck("the bound is on the wrong side")
+        for side, other, on_left in ((claim.left, claim.right, True), (claim.right, claim.left, False)):
+            middle = replaced(side, {term: bound.right})
+            if term in outer_forms(side) and term not in outer_forms(other) and not forms.calls(middle + other, *ranges.JOINS) :
+                strict = bound.comparison in "<>" and claim.comparison in "<>"
+                methods = [with_lemma, None][:: 1 if on_left else -1]
+                return search.by(goal, structure.chain, methods, backwards=on_left, middle=middle, strict_first=strict == on_left)
+    return with_lemma(goal)
 
 
 @tactic(60)
 def by_bound(goal: Statement, search: Search) -> Proof | None:
     """Add a lemma about the first open term that has one."""
-    for term in open_terms(goal):
+    for term in open_terms(goal) if wants_value(goal) is None else ():
         found = False
         for known in search.known(goal, term, "bound"):
             found = True
-            if proof := search.attempt(
-                search.by, goal, structure.have, [known.method], backwards=True, lemma=known.formula
-            ):
+            if proof := search.attempt(_bounding, goal, term, known, search):
                 return proof
         if found:
             break
