@@ -93,7 +93,7 @@ class Bracket:
         return lines
 
     def to_json(self) -> dict[str, Any]:
-        names = ("constant", "holds_at", "fails_at", "closed_form", "sharp", "fails_as", "witness")
+        names = ("constant", "holds_at", "fails_at", "closed_form", "sharp", "fails_as", "witness", "stopped")
         return {"reading": self.claim.reading} | {name: getattr(self, name) for name in names}
 
     def __repr__(self) -> str:
