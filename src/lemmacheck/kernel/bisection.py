@@ -67,13 +67,17 @@ def _settled(goal: Goal, box: Box, taylor: "_Taylor") -> bool:
         if any(not signs_of(balls.of(term)) & allowed for term, allowed in goal.context.hypotheses):
             return True
         if value.is_finite() and (sharper := taylor.enclose(balls)).is_finite():
-            return signs.within(signs_of(sharper), goal.allowed) or _settled_by_spans(goal, box, edge_only=True)
+            return signs.within(signs_of(sharper), goal.allowed) or _settled_by_spans(
+                goal, box, edge_only=True
+            )
     return _settled_by_spans(goal, box, edge_only=False)
 
 
 def _settled_by_spans(goal: Goal, box: Box, *, edge_only: bool) -> bool:
     # Balls are symmetric, and so too wide for a box that touches 0 or spans orders of magnitude.
-    if edge_only and all(abs(high.value - low.value) * 2 < abs(high.value + low.value) for low, high in box.values()):
+    if edge_only and all(
+        abs(high.value - low.value) * 2 < abs(high.value + low.value) for low, high in box.values()
+    ):
         return False
 
     @cache
@@ -97,7 +101,9 @@ class _Taylor:
         self.order, self.names = order, sorted(term.variables)
         self.derivatives: dict[tuple[str, ...], Term] = {(): term}
         try:
-            self.smooth = list(dict.fromkeys(c for name in self.names for c in smoothness(term, name, anywhere)))
+            self.smooth = list(
+                dict.fromkeys(c for name in self.names for c in smoothness(term, name, anywhere))
+            )
             for count in range(1, order + 1):
                 for path in itertools.combinations_with_replacement(self.names, count):
                     self.derivatives[path] = derivative(self.derivatives[path[:-1]], path[-1], anywhere)
@@ -105,7 +111,9 @@ class _Taylor:
             self.order = 0
 
     def enclose(self, box: Balls) -> arb:
-        if not self.order or not all(signs.within(signs_of(box.of(term)), wanted) for term, wanted in self.smooth):
+        if not self.order or not all(
+            signs.within(signs_of(box.of(term)), wanted) for term, wanted in self.smooth
+        ):
             return arb.nan()
         centre = Balls({name: ball.mid() for name, ball in box.point.items()})
         result = arb(0)

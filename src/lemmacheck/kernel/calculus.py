@@ -63,5 +63,7 @@ def _of_atom(atom: Atom, name: str, context: Context) -> Term:
         if name in argument.variables:
             if (partial := partials.get(position)) is None:
                 raise Rejected(f"{atom.function} has no known derivative in that argument")
-            parts.append(convert(partial, context, named(atom.arguments)) * derivative(argument, name, context))
+            parts.append(
+                convert(partial, context, named(atom.arguments)) * derivative(argument, name, context)
+            )
     return total(parts)

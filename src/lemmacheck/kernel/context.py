@@ -12,9 +12,9 @@ from functools import lru_cache, reduce
 from flint import ctx, fmpq
 
 from lemmacheck.kernel import isolating, normal, signs, spans
-from lemmacheck.kernel.lazy import lazy
 from lemmacheck.kernel.factoring import factor, multiplied, primitive, whole_power
 from lemmacheck.kernel.functions import FUNCTIONS
+from lemmacheck.kernel.lazy import lazy
 from lemmacheck.kernel.numeric import constant_signs
 from lemmacheck.kernel.region import Bound, Constraint, Section, section, triangulate
 from lemmacheck.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Signs, within
@@ -76,7 +76,8 @@ class Context:
     @lazy
     def contradictory(self) -> bool:
         return IMPOSSIBLE in self.hypotheses or any(
-            self.span(variable(name)).empty or any(not self.sign(gap) & wanted for gap, wanted in found.shadow())
+            self.span(variable(name)).empty
+            or any(not self.sign(gap) & wanted for gap, wanted in found.shadow())
             for name, found in self.sections.items()
         )
 
@@ -167,7 +168,9 @@ class Context:
         return within(self.sign(constraint.term), constraint.allowed)
 
     def constraint(self, relation: Relation, values: normal.Values | None = None) -> Constraint:
-        difference = normal.convert(relation.left, self, values) - normal.convert(relation.right, self, values)
+        difference = normal.convert(relation.left, self, values) - normal.convert(
+            relation.right, self, values
+        )
         return Constraint(difference, signs.OF_COMPARISON[relation.comparison])
 
     def holds(self, formula: Formula, values: normal.Values | None = None) -> bool:
@@ -305,7 +308,9 @@ class Context:
             found.append(self.sign(coefficient))
             if (inside := signs.of_sum(inside, found[-1])) == ANY:
                 return ANY
-        at_ends = [possible for bound, possible in ((low, found[0]), (high, found[-1])) if bound and not bound.strict]
+        at_ends = [
+            possible for bound, possible in ((low, found[0]), (high, found[-1])) if bound and not bound.strict
+        ]
         return inside | (at_ends[0] | at_ends[-1] if at_ends else 0)
 
 

@@ -1,10 +1,10 @@
 """Factors, quotients and common denominators of terms. FLINT does the polynomial algebra."""
 
 import math
-from quicktions import Fraction
 from functools import lru_cache
 
 from flint import fmpq, fmpq_mpoly_ctx
+from quicktions import Fraction
 
 from lemmacheck.kernel.terms import (
     NOUGHT,
@@ -76,11 +76,15 @@ def _irreducible(term: Term) -> tuple[fmpq, Factors]:
         content, base = primitive(term)
         return content, ((base, 1),)
     ring = fmpq_mpoly_ctx.get(("x", len(roots)), "lex")
-    content, polynomials = ring.from_dict(dict(zip(degrees, (c for _, c in term.items), strict=True))).factor()
+    content, polynomials = ring.from_dict(
+        dict(zip(degrees, (c for _, c in term.items), strict=True))
+    ).factor()
 
     def monomial(powers: tuple[int, ...]) -> Monomial:
         triples = zip(term.atoms, powers, roots, strict=True)
-        return tuple((atom, int(k) if n == 1 else exponent_of(Fraction(int(k), n))) for atom, k, n in triples if k)
+        return tuple(
+            (atom, int(k) if n == 1 else exponent_of(Fraction(int(k), n))) for atom, k, n in triples if k
+        )
 
     bases = []
     for polynomial, multiplicity in polynomials:

@@ -52,7 +52,9 @@ class Goal:
     def assuming(self, *constraints: Constraint) -> Goal:
         # The original may be undefined at more points than the term, so only its factors carry over.
         goal = Goal.of(self.context.assuming(*constraints), self.term, self.allowed)
-        return Goal(goal.context, goal.term, goal.allowed, self.original if goal.term == self.term else goal.original)
+        return Goal(
+            goal.context, goal.term, goal.allowed, self.original if goal.term == self.term else goal.original
+        )
 
     def require_defined(self, *terms: Term) -> None:
         given = {power for term in self.terms for power in term.powers}

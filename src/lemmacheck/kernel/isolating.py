@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from lemmacheck.kernel import signs
 from lemmacheck.kernel.factoring import factor, quotient
-from lemmacheck.kernel.region import Constraint
+from lemmacheck.kernel.region import Constraint, linear_parts
 from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
 from lemmacheck.kernel.terms import HALF, NOUGHT, Atom, Term, raised, total
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lemmacheck.kernel.context import Context
 
 LARGEST_SQUARED = 4
+MOST_LOGARITHMS = 4
 
 
 def simpler(term: Term, context: Context) -> Term | None:
@@ -21,9 +22,19 @@ def simpler(term: Term, context: Context) -> Term | None:
     moving = [atom for atom in term.atoms if atom.variables]
     if len(moving) == 1 and moving[0].function == "log":
         return _without_logarithm(term, moving[0], context)
+    if moving and all(atom.function == "log" for atom in moving):
+        # The sum of a few logarithms with small whole coefficients, and a constant, is one logarithm.
+        sizes = [c for monomial, c in term.items if any(atom.variables for atom, _ in monomial)]
+        plain = len(sizes) == len(moving) and all(
+            atom.term.items[0][0] in dict(term.items) for atom in moving
+        )
+        if plain and all(size.q == 1 for size in sizes) and sum(map(abs, sizes)) <= MOST_LOGARITHMS:
+            return context.apply("exp", (term,)) - 1
     if moving and all(atom.function == "exp" for atom in moving):
         return _without_exponentials(term, context)
-    roots = [atom for atom in moving if atom.function == "group" and term.coefficients(atom).keys() == {0, HALF}]
+    roots = [
+        atom for atom in moving if atom.function == "group" and term.coefficients(atom).keys() == {0, HALF}
+    ]
     return _without_root(term, roots[-1], context) if roots and len(term.items) <= LARGEST_SQUARED else None
 
 
@@ -56,7 +67,8 @@ def _without_root(term: Term, root: Atom, context: Context) -> Term | None:
 def consequences(constraint: Constraint, context: Context) -> list[Constraint]:
     """Simpler constraints that follow from this one and say as much, or none if there are none to be had."""
     term, allowed = constraint
-    if (plain := simpler(term, context)) is not None:
+    is_bound = any(linear_parts(term, name) for name in term.variables)
+    if not is_bound and (plain := simpler(term, context)) is not None:
         return [Constraint(plain, allowed)]
     _, factors = factor(term)
     for base, exponent in factors:
@@ -70,6 +82,8 @@ def consequences(constraint: Constraint, context: Context) -> list[Constraint]:
         if parts.keys() - {0} == {1} and _way(parts[1], context):
             side = signs.of_product(allowed, context.sign(parts[1])) & NONZERO
             if side == (POSITIVE if atom.function == "min" else NEGATIVE):
-                options = atom.arguments if atom.function != "abs" else (atom.arguments[0], -atom.arguments[0])
+                options = (
+                    atom.arguments if atom.function != "abs" else (atom.arguments[0], -atom.arguments[0])
+                )
                 return [Constraint(parts[1] * option + parts.get(0, NOUGHT), allowed) for option in options]
     return []

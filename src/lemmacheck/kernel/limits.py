@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from quicktions import Fraction
 from typing import NamedTuple
 
 from flint import fmpq
+from quicktions import Fraction
 
 from lemmacheck.kernel.calculus import derivative
 from lemmacheck.kernel.context import Context
@@ -67,7 +67,9 @@ def at_end(term: Term, name: str, end: Term | None, inward: int, context: Contex
     raise Rejected("a limit is out of reach")
 
 
-def _behaviour(term: Term, paths: Mapping[str, Series], context: Context, depth: int, need_sign: bool) -> Behaviour:
+def _behaviour(
+    term: Term, paths: Mapping[str, Series], context: Context, depth: int, need_sign: bool
+) -> Behaviour:
     for length in LENGTHS:
         try:
             expansion = Expansion(paths, context, length, depth)
@@ -107,7 +109,9 @@ class Expansion:
         return summed(self._monomial(monomial, coefficient) for monomial, coefficient in term.items)
 
     def _monomial(self, monomial: Monomial, coefficient: fmpq) -> Series:
-        result = Series({0: Term({tuple(pair for pair in monomial if not self._moves(pair[0])): coefficient})})
+        result = Series(
+            {0: Term({tuple(pair for pair in monomial if not self._moves(pair[0])): coefficient})}
+        )
         # Exponentials are merged before expanding, since exp(x^2)*erfc(x) has a series and its factors do not.
         exponent = NOUGHT
         for atom, k in (pair for pair in monomial if self._moves(pair[0])):
@@ -182,7 +186,9 @@ class Expansion:
         if atom.function == "log":
             power, coefficient, rest = self._relative(arguments[0], POSITIVE)
             constant = self.context.apply("log", (coefficient,)) - self.logarithm * number(power)
-            return rest.composed([constant, *(number(Fraction(-((-1) ** k), k)) for k in range(1, self.length))])
+            return rest.composed(
+                [constant, *(number(Fraction(-((-1) ** k), k)) for k in range(1, self.length))]
+            )
         if len(arguments) == 1 and (singular := self._singular(atom.function, arguments[0])):
             return singular
         return self._regular(atom, [argument.split() for argument in arguments])
@@ -194,7 +200,9 @@ class Expansion:
             return Series({}, -SLACK)
         direction = self._direction(argument)
         if direction < 0 and record.reflection:
-            return self._inner(lambda x, context: context.apply(function, (-x,)), argument * Series({0: -ONE}))
+            return self._inner(
+                lambda x, context: context.apply(function, (-x,)), argument * Series({0: -ONE})
+            )
         if direction > 0 and record.at_infinity:
             return self._asymptotic(record.at_infinity, argument)
         if not direction and record.increment and not argument.split()[0]:

@@ -54,7 +54,9 @@ class Line:
                 inside.append(Constraint((variable(name) - value) * inward, POSITIVE))
                 if inward in anchors:
                     goal.require_defined(value)
-                    require_sign(context, inside[-1].term, POSITIVE if anchors[inward].by_limit else NONNEGATIVE)
+                    require_sign(
+                        context, inside[-1].term, POSITIVE if anchors[inward].by_limit else NONNEGATIVE
+                    )
         self.smooth, self.inside = self.analytic(self.term, self.base.assuming(*inside))
 
     def analytic(self, term: Term, context: Context) -> tuple[list[Goal], Context]:
@@ -85,7 +87,9 @@ class Line:
         return goals
 
 
-def monotone(goal: Goal, *, name: str, divisor: Term, anchor: Anchor, inward: int, strictly: bool) -> list[Goal]:
+def monotone(
+    goal: Goal, *, name: str, divisor: Term, anchor: Anchor, inward: int, strictly: bool
+) -> list[Goal]:
     """By the mean value theorem, g keeps its sign at an end if it does not fall on the way from there.
 
     If it rises strictly and the point is not the end itself, a weak sign at the end gives a strict one.
@@ -97,7 +101,11 @@ def monotone(goal: Goal, *, name: str, divisor: Term, anchor: Anchor, inward: in
     if strictly and line.allowed == POSITIVE:
         line.require_off_anchors()
         rise, start = POSITIVE, NONNEGATIVE
-    return [*line.smooth, *line.at_anchors(line.term, start), Goal.of(line.inside, line.slope(line.term) * inward, rise)]
+    return [
+        *line.smooth,
+        *line.at_anchors(line.term, start),
+        Goal.of(line.inside, line.slope(line.term) * inward, rise),
+    ]
 
 
 def taylor(goal: Goal, *, name: str, divisor: Term, anchor: Anchor, inward: int, order: int) -> list[Goal]:
@@ -127,7 +135,9 @@ def _between(goal: Goal, name: str, divisor: Term, low: Anchor, high: Anchor) ->
     return line
 
 
-def peak(goal: Goal, *, name: str, divisor: Term, low: Anchor, high: Anchor, term: Term, strictly: bool) -> list[Goal]:
+def peak(
+    goal: Goal, *, name: str, divisor: Term, low: Anchor, high: Anchor, term: Term, strictly: bool
+) -> list[Goal]:
     """If g'/term does not rise, for a positive term, then g rises and then falls, and is least at an end.
 
     If it falls strictly, g is constant on no interval, and is larger inside than at the lesser end.
@@ -141,14 +151,23 @@ def peak(goal: Goal, *, name: str, divisor: Term, low: Anchor, high: Anchor, ter
     require_sign(line.inside, term, POSITIVE)
     ratio = quotient(line.slope(line.term), term)
     smooth, context = line.analytic(ratio, line.inside)
-    return [*line.smooth, *line.at_anchors(line.term, start), *smooth, Goal.of(context, line.slope(ratio), fall)]
+    return [
+        *line.smooth,
+        *line.at_anchors(line.term, start),
+        *smooth,
+        Goal.of(context, line.slope(ratio), fall),
+    ]
 
 
 def stationary(goal: Goal, *, name: str, divisor: Term, low: Anchor, high: Anchor) -> list[Goal]:
     """If g has the wrong sign somewhere and the right one at both ends, it has it at a minimum, where g' = 0."""
     line = _between(goal, name, divisor, low, high)
     context = line.inside.assuming(Constraint(line.slope(line.term), ZERO))
-    return [*line.smooth, *line.at_anchors(line.term, line.allowed), Goal.of(context, line.term, line.allowed)]
+    return [
+        *line.smooth,
+        *line.at_anchors(line.term, line.allowed),
+        Goal.of(context, line.term, line.allowed),
+    ]
 
 
 def induction(goal: Goal, *, name: str, anchor: Anchor, inward: int) -> list[Goal]:
@@ -165,7 +184,9 @@ def induction(goal: Goal, *, name: str, anchor: Anchor, inward: int) -> list[Goa
         Constraint((value - here) * inward - 1, POSITIVE if strict else NONNEGATIVE)
         for value, strict in (bounds.upper if inward > 0 else bounds.lower)
     ]
-    step = context_of([*base.hypotheses, *ahead, Constraint((here - start) * inward, NONNEGATIVE)], context.integers)
+    step = context_of(
+        [*base.hypotheses, *ahead, Constraint((here - start) * inward, NONNEGATIVE)], context.integers
+    )
     goals = []
     for known, value in ((base, start), (step.assuming(Constraint(goal.term, goal.allowed)), here + inward)):
         needed, known = in_turn(known, definedness(goal.term, name, value, known))

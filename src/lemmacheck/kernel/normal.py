@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from quicktions import Fraction
 from functools import reduce
 from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
+from quicktions import Fraction
 
 from lemmacheck.kernel import signs
 from lemmacheck.kernel.factoring import factor, is_zero, multiplied, proper, quotient, whole_power
@@ -126,7 +126,11 @@ def _special_value(function: str, arguments: tuple[Term, ...], context: Context)
                 return None
             # Beside a step, an exact comparison may tell what the range cannot.
             above = context.sign(value - high.value)
-            return number(low.value if above == NEGATIVE else high.value) if above == NEGATIVE or within(above, NONNEGATIVE) else None
+            return (
+                number(low.value if above == NEGATIVE else high.value)
+                if above == NEGATIVE or within(above, NONNEGATIVE)
+                else None
+            )
         case "sin" | "cos", [angle]:
             return _circular(function, angle, context)
         case "W0" | "Wm1", [value]:
@@ -139,7 +143,11 @@ def _special_value(function: str, arguments: tuple[Term, ...], context: Context)
         case "binom_cdf", [count, trials, chance]:
             for atom in count.atoms:
                 if atom.function == "floor" and context.is_integer(rest := count - atom.term):
-                    return context.apply(function, (rest + atom.arguments[0], trials, chance)) if atom not in rest.atoms else None
+                    return (
+                        context.apply(function, (rest + atom.arguments[0], trials, chance))
+                        if atom not in rest.atoms
+                        else None
+                    )
     return None
 
 
@@ -247,4 +255,6 @@ def _exponential(value: Term) -> Term:
         base = unit.atoms[0].arguments[0] if is_logarithm else Atom.of("exp", unit).term
         return raised(base, exponent_of(coefficient))
 
-    return product(of_summand(Term({monomial: fmpq(1)}), coefficient) for monomial, coefficient in value.items)
+    return product(
+        of_summand(Term({monomial: fmpq(1)}), coefficient) for monomial, coefficient in value.items
+    )

@@ -74,7 +74,9 @@ def meets_conditions(statement: Statement, point: Point) -> bool:
     if set(point) != set(statement.variables) or any(variable_names(part) for part in point.values()):
         return False
     for name, part in point.items():
-        if not _certainly(Relation(call("floor", part) if name in statement.integers else part, "=", part), {}):
+        if not _certainly(
+            Relation(call("floor", part) if name in statement.integers else part, "=", part), {}
+        ):
             return False
     return all(
         any(all(_certainly(part, point) for part in way) for way in alternatives(positive_form(condition)))

@@ -18,7 +18,9 @@ Proof = dict[str, Any]
 Task = Goal | Compound
 Rule = Callable[..., list[Any]]
 
-CONNECTIVE_RULES: dict[str, Rule] = {rule.__name__: rule for rule in (logic.each, logic.pick, logic.otherwise)}  # type: ignore[attr-defined]
+CONNECTIVE_RULES: dict[str, Rule] = {
+    rule.__name__: rule for rule in (logic.each, logic.pick, logic.otherwise)
+}  # type: ignore[attr-defined]
 SIGN_RULES: dict[str, Rule] = {
     "split": rules.split,
     "have": rules.have,

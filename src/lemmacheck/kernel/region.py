@@ -90,8 +90,16 @@ def triangulate(hypotheses: Iterable[Constraint], context: Context) -> list[Sect
     def awkwardness(found: Section) -> tuple[int, ...]:
         coupled = [bound for bound in found.lower + found.upper if bound.value.variables]
         fixed = any(bound in found.upper for bound in found.lower)
-        nonlinear = sum(len(term.variables) > 1 and allowed != signs.NONZERO for term, allowed in found.others)
-        return nonlinear, not fixed, len(unknown(found.shadow())), found.name in context.integers, len(coupled)
+        nonlinear = sum(
+            len(term.variables) > 1 and allowed != signs.NONZERO for term, allowed in found.others
+        )
+        return (
+            nonlinear,
+            not fixed,
+            len(unknown(found.shadow())),
+            found.name in context.integers,
+            len(coupled),
+        )
 
     names = sorted(frozenset().union(*(term.variables for term, _ in remaining)))
     while names:

@@ -56,11 +56,15 @@ def where_defined(statement: Statement) -> list[Task]:
 
 
 def no_point(statement: Statement, clashing: list[int]) -> list[Task]:
-    return _goals(replace(statement, conditions=tuple(statement.conditions[index] for index in clashing)), FALSE)
+    return _goals(
+        replace(statement, conditions=tuple(statement.conditions[index] for index in clashing)), FALSE
+    )
 
 
 def _goals(statement: Statement, formula: Formula) -> list[Task]:
-    return [logic.goal_of(context, formula) for context in logic.cases(statement.conditions, statement.integers)]
+    return [
+        logic.goal_of(context, formula) for context in logic.cases(statement.conditions, statement.integers)
+    ]
 
 
 def _by_proof(verdict: str, goals: list[Task], proofs: list[Proof]) -> Judgement:

@@ -96,7 +96,9 @@ def invert(goal: Goal, *, term: Term) -> list[Goal]:
     # W's inverse is defined at the end of its range, and tan is not.
     edge = POSITIVE if call.function == "atan" else NONNEGATIVE
     ends = zip(record.extent, (1, -1), strict=True)
-    inside = [Constraint((level - convert(end, goal.context)) * way, edge) for end, way in ends if end is not None]
+    inside = [
+        Constraint((level - convert(end, goal.context)) * way, edge) for end, way in ends if end is not None
+    ]
     goals, context = in_turn(goal.context, inside)
     difference = (call.arguments[0] - convert(record.inverse, context, {"x": level})) * record.trend
     return [*goals, Goal.of(context, difference, signs.of_product(goal.allowed, slope))]
@@ -135,7 +137,9 @@ def drop(goal: Goal, *, index: int) -> list[Goal]:
     return [Goal.of(context_of(hypotheses, goal.context.integers), goal.term, goal.allowed)]
 
 
-def _replaced(goal: Goal, old: Atom, new: Term, extra: Sequence[Constraint], integers: frozenset[str]) -> Goal:
+def _replaced(
+    goal: Goal, old: Atom, new: Term, extra: Sequence[Constraint], integers: frozenset[str]
+) -> Goal:
     """Replace an atom everywhere by a term that has the same value at the point."""
     untouched = [constraint for constraint in goal.context.hypotheses if old not in constraint.term.all_atoms]
     known = context_of([*untouched, *extra], integers)
@@ -224,7 +228,9 @@ def estimate(goal: Goal, *, facts: Sequence[Instance], term: Term, allowed: Sign
     return [Goal.of(goal.context, term, allowed), Goal.of(goal.context, goal.term - term * known, second)]
 
 
-def polynomial(goal: Goal, *, facts: Sequence[Instance], strategy: str, seconds: float | None = None) -> list[Goal]:
+def polynomial(
+    goal: Goal, *, facts: Sequence[Instance], strategy: str, seconds: float | None = None
+) -> list[Goal]:
     """Z3 finds no point that meets the hypotheses and the facts, and fails the goal."""
     known = [*goal.context.hypotheses, *(instantiate(goal, instance) for instance in facts)]
     answer = smt.solve([*known, Constraint(goal.term, ANY - goal.allowed)], goal.context, strategy, seconds)

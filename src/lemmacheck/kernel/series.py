@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+
 from quicktions import Fraction
 
 from lemmacheck.kernel.encoding import Rejected

@@ -1,10 +1,10 @@
 """Polynomial real arithmetic, decided by Z3. Whatever is not algebraic becomes a variable with a range."""
 
 from collections.abc import Sequence
-from quicktions import Fraction
 from typing import Any, NamedTuple
 
 from flint import fmpq
+from quicktions import Fraction
 
 from lemmacheck.kernel import signs
 from lemmacheck.kernel.context import Context
@@ -25,7 +25,9 @@ class Answer(NamedTuple):
     model: dict[str, Any]
 
 
-def solve(constraints: Sequence[Constraint], context: Context, strategy: str, seconds: float | None) -> Answer:
+def solve(
+    constraints: Sequence[Constraint], context: Context, strategy: str, seconds: float | None
+) -> Answer:
     import z3
 
     problem = _Problem(context, integers=strategy == "integer")
@@ -44,7 +46,9 @@ def solve(constraints: Sequence[Constraint], context: Context, strategy: str, se
     status = str(solver.check())
     model = solver.model() if status == "sat" else {}
     values = {symbol.name(): model[symbol] for symbol in model}
-    return Answer(status, {name: values[symbol] for name, symbol in problem.variables.items() if symbol in values})
+    return Answer(
+        status, {name: values[symbol] for name, symbol in problem.variables.items() if symbol in values}
+    )
 
 
 def _number(value: fmpq) -> str:

@@ -100,7 +100,9 @@ class Span(NamedTuple):
     @property
     def signs(self) -> signs.Signs:
         low, high = self.low.sign, self.high.sign
-        zero = (low < 0 or (low == 0 and not self.low.open)) and (high > 0 or (high == 0 and not self.high.open))
+        zero = (low < 0 or (low == 0 and not self.low.open)) and (
+            high > 0 or (high == 0 and not self.high.open)
+        )
         return (low < 0) * signs.NEGATIVE | zero * signs.ZERO | (high > 0) * signs.POSITIVE
 
     def negated(self) -> Span:
@@ -165,7 +167,9 @@ LINE = Span(BELOW_ALL, ABOVE_ALL)
 @cache
 def of_signs(possible: signs.Signs) -> Span:
     zero = End(0, fmpq(0), not possible & signs.ZERO)
-    return Span(BELOW_ALL if possible & signs.NEGATIVE else zero, ABOVE_ALL if possible & signs.POSITIVE else zero)
+    return Span(
+        BELOW_ALL if possible & signs.NEGATIVE else zero, ABOVE_ALL if possible & signs.POSITIVE else zero
+    )
 
 
 @cache

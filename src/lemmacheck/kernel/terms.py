@@ -9,12 +9,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from quicktions import Fraction
 
 from flint import fmpq
+from quicktions import Fraction
 
-from lemmacheck.kernel.lazy import lazy
 from lemmacheck.kernel.encoding import Rejected
+from lemmacheck.kernel.lazy import lazy
 from lemmacheck.kernel.tree import Call, Expr, Variable, call, expression
 
 LARGEST_EXPANDED_POWER = 40
@@ -251,7 +251,9 @@ def _summand_tree(monomial: Monomial, coefficient: fmpq) -> Expr:
         else:
             base = Call(atom.function, tuple(map(to_tree, atom.arguments)))
         size = abs(exponent)
-        factors[exponent < 0].append(base if size == 1 else call("sqrt", base) if 2 * size == 1 else base**size)
+        factors[exponent < 0].append(
+            base if size == 1 else call("sqrt", base) if 2 * size == 1 else base**size
+        )
     if exponential:
         factors[0].append(call("e") if exponential == ONE else call("exp", to_tree(exponential)))
     value = _joined("mul", factors[0], 1)

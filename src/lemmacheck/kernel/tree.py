@@ -204,7 +204,9 @@ def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
         case Call(function, [body, Variable(bound), *ends]) if function in BINDERS:
             inner = {name: values.get(name, Variable(name)) for name in variable_names(body) if name != bound}
             # The bound variable is renamed if it would capture one that is put in.
-            new = Variable(fresh_name(bound, {name for value in inner.values() for name in variable_names(value)}))
+            new = Variable(
+                fresh_name(bound, {name for value in inner.values() for name in variable_names(value)})
+            )
             body = substitute(body, {**inner, bound: new})
             return Call(function, (body, new, *(substitute(end, values) for end in ends)))
         case Call(function, arguments):

@@ -70,14 +70,18 @@ class _Link:
             with suppress(OutOfTime):
                 proofs = _proofs(self.prover, replay.whole_claim, self.statement, until)
                 if proofs is not None:
-                    return _certificate(self.statement, "proved", example=_encoded(self.refuter.example), proofs=proofs)
+                    return _certificate(
+                        self.statement, "proved", example=_encoded(self.refuter.example), proofs=proofs
+                    )
                 self.provable = False
         return None
 
     def _vacuous(self, until: float) -> Certificate | None:
         def attempt(indices: list[int], until: float) -> list[Proof] | None:
             with suppress(OutOfTime):
-                return _proofs(self.prover, lambda statement: replay.no_point(statement, indices), self.statement, until)
+                return _proofs(
+                    self.prover, lambda statement: replay.no_point(statement, indices), self.statement, until
+                )
             return None
 
         clashing = list(range(len(self.statement.conditions)))
@@ -99,7 +103,9 @@ class _Link:
         finding = refuter.glance(until)
         if finding is None:
             with suppress(OutOfTime):
-                if (proofs := _proofs(self.prover, replay.where_defined, self.statement, _share(until, 0.7))) is not None:
+                if (
+                    proofs := _proofs(self.prover, replay.where_defined, self.statement, _share(until, 0.7))
+                ) is not None:
                     return {**certificate, "proofs": proofs}
             finding = refuter.hunt(until)
         return {**certificate, "counterexample": _encoded(finding.point)} if finding else certificate
@@ -109,14 +115,23 @@ class _Link:
         tightest = self.refuter.tightest[1] if self.refuter.tightest else None
         if self.refuter.example is None:
             return Attempt(tried=("finding a point that meets the conditions", "showing that there is none"))
-        return Attempt(tried=("a search for counterexamples", "Z3", "enclosures", *used), tightest=tightest and tightest.exact())
+        return Attempt(
+            tried=("a search for counterexamples", "Z3", "enclosures", *used),
+            tightest=tightest and tightest.exact(),
+        )
 
     def part(self, until: float) -> tuple[tuple[Formula, ...], Certificate] | None:
         options = list(narrowings(self.statement, self.refuter))
         for index, extra in enumerate(options):
-            link = _Link(replace(self.statement, conditions=(*self.statement.conditions, *extra)), self.prover)
+            link = _Link(
+                replace(self.statement, conditions=(*self.statement.conditions, *extra)), self.prover
+            )
             stop = _share(until, 1 / (len(options) - index))
-            if not link.refute(stop, briefly=True) and link.refuter.example is not None and (found := link.prove(stop)):
+            if (
+                not link.refute(stop, briefly=True)
+                and link.refuter.example is not None
+                and (found := link.prove(stop))
+            ):
                 return extra, found
         return None
 
@@ -177,7 +192,9 @@ def _turns(stop: float) -> Iterator[Any]:
     length = FIRST_SLICE
     while time.monotonic() < stop:
         yield lambda link, length=length: link.prove(within(length))
-        yield lambda link, length=length: link.refute(within(length * (REFUTER_SHARE if link.provable else 2)))
+        yield lambda link, length=length: link.refute(
+            within(length * (REFUTER_SHARE if link.provable else 2))
+        )
         length = min(1.5 * length, max(0.6, (stop - time.monotonic()) / 4))
 
 

@@ -26,7 +26,9 @@ def explain(statement: Statement, certificate: replay.Certificate) -> list[str]:
     if certificate["verdict"] == "vacuous":
         goals = replay.no_point(statement, certificate["clashing"])
     else:
-        goals = (replay.whole_claim if certificate["verdict"] == "proved" else replay.where_defined)(statement)
+        goals = (replay.whole_claim if certificate["verdict"] == "proved" else replay.where_defined)(
+            statement
+        )
     lines = list(_lines([goal for goal in goals if not goal.evident], certificate["proofs"], 0))
     return lines or ["Simplify; the sign of what is left follows from the conditions."]
 
@@ -35,8 +37,14 @@ def _lines(goals: list[Task], proofs: list[Proof], depth: int) -> Iterator[str]:
     for goal, step in zip(goals, proofs, strict=True):
         left, indent = subgoals(goal, step), depth
         if isinstance(goal, Goal) and step["rule"] not in SILENT:
-            claim = _relation(goal.term, goal.allowed) if goal.term.variables or goal.allowed else "a contradiction"
-            ending = "" if left else " What remains is immediate." * (step["rule"] not in ("polynomial", "bisect"))
+            claim = (
+                _relation(goal.term, goal.allowed)
+                if goal.term.variables or goal.allowed
+                else "a contradiction"
+            )
+            ending = (
+                "" if left else " What remains is immediate." * (step["rule"] not in ("polynomial", "bisect"))
+            )
             yield f"{'  ' * depth}To show {claim}: {_words(goal, step['rule'], arguments_of(step, goal))}.{ending}"
             indent += len(left) > 1
         yield from _lines(left, step.get("then", []), indent)
@@ -56,7 +64,9 @@ def _relation(term: Term, allowed: signs.Signs) -> str:
 def _end(name: str, anchor: Anchor, inward: int) -> str:
     if anchor.value is None:
         return f"let {name} -> {'-oo' if inward > 0 else 'oo'}"
-    return f"let {name} -> {_text(anchor.value)}" if anchor.by_limit else f"put {name} = {_text(anchor.value)}"
+    return (
+        f"let {name} -> {_text(anchor.value)}" if anchor.by_limit else f"put {name} = {_text(anchor.value)}"
+    )
 
 
 def _words(goal: Goal, rule: str, given: dict[str, Any]) -> str:
@@ -64,7 +74,9 @@ def _words(goal: Goal, rule: str, given: dict[str, Any]) -> str:
     facts = ", ".join(dict.fromkeys(f'"{title}"' for title, _, _ in given.get("facts", ())))
     divisor = given.get("divisor", ONE)
     gap = "the difference" + (f", divided by {_text(divisor)}," if divisor != ONE else "")
-    ends = " and ".join(_end(name, given[key], way) for key, way in (("low", 1), ("high", -1)) if key in given)
+    ends = " and ".join(
+        _end(name, given[key], way) for key, way in (("low", 1), ("high", -1)) if key in given
+    )
     match rule:
         case "monotone":
             upward = (given["inward"] > 0) != bool(goal.allowed & signs.NEGATIVE)

@@ -7,7 +7,19 @@ from typing import Any
 
 from lemmacheck.kernel import logic, smt
 from lemmacheck.kernel.encoding import Rejected
-from lemmacheck.kernel.tree import Call, Expr, Formula, Number, Relation, Statement, any_of, call, relation, variable_names, walk
+from lemmacheck.kernel.tree import (
+    Call,
+    Expr,
+    Formula,
+    Number,
+    Relation,
+    Statement,
+    any_of,
+    call,
+    relation,
+    variable_names,
+    walk,
+)
 from lemmacheck.search.sampling import Region
 from lemmacheck.search.weights import transcendental
 

@@ -31,7 +31,10 @@ def simplest_between(low: fmpq, high: fmpq) -> fmpq:
 
 def _relation(values: list[arb]) -> list[int] | None:
     """Small integers that combine the values to nearly 0."""
-    rows = [[int(i == j) for j in range(len(values))] + [midpoint(value * 2**RELATION_BITS).round()] for i, value in enumerate(values)]
+    rows = [
+        [int(i == j) for j in range(len(values))] + [midpoint(value * 2**RELATION_BITS).round()]
+        for i, value in enumerate(values)
+    ]
     best = [int(entry) for entry in fmpz_mat(rows).lll().tolist()[0]]
     return best[:-1] if max(map(abs, best)) <= LARGEST_COEFFICIENT else None
 
@@ -39,7 +42,13 @@ def _relation(values: list[arb]) -> list[int] | None:
 def recognise(value: arb) -> Iterator[Term]:
     """Closed forms that agree with a value that is known to about 90 bits."""
     anywhere = context_of((), frozenset())
-    for unit in (ONE, PI, anywhere.apply("e", ()), anywhere.apply("exp", (-ONE,)), anywhere.apply("log", (number(2),))):
+    for unit in (
+        ONE,
+        PI,
+        anywhere.apply("e", ()),
+        anywhere.apply("exp", (-ONE,)),
+        anywhere.apply("log", (number(2),)),
+    ):
         if (found := _relation([value, Balls({}).of(unit)])) and found[0]:
             yield unit * fmpq(-found[1], found[0])
     if (found := _relation([value * value, value, arb(1)])) and found[0]:

@@ -20,10 +20,15 @@ def narrowings(statement: Statement, refuter: Refuter) -> Iterator[tuple[Formula
         start = low.value if not low.infinite else min(high.value, 0) - 10
         end = high.value if not high.infinite else max(start, 0) * 2 + 10
         tenth = (end - start) / 10
-        first, last = simplest_between(start + tenth, start + 2 * tenth), simplest_between(end - 2 * tenth, end - tenth)
+        first, last = (
+            simplest_between(start + tenth, start + 2 * tenth),
+            simplest_between(end - 2 * tenth, end - tenth),
+        )
         inner[name] = (Variable(name) >= as_fraction(first), Variable(name) <= as_fraction(last))
     yield tuple(condition for name in names for condition in inner[name])
     for free in names if len(names) > 1 else ():
         if free not in statement.integers:
-            yield tuple(relation(Variable(name), "=", refuter.example[name]) for name in names if name != free)
+            yield tuple(
+                relation(Variable(name), "=", refuter.example[name]) for name in names if name != free
+            )
             return

@@ -40,7 +40,10 @@ class Plan:
         if last is None:
             return self
         assert isinstance(last, Plan | Goal)
-        return Plan(self.step, [*self.children[:-1], last.then(continuation) if isinstance(last, Plan) else continuation(last)])
+        return Plan(
+            self.step,
+            [*self.children[:-1], last.then(continuation) if isinstance(last, Plan) else continuation(last)],
+        )
 
 
 @dataclass
@@ -92,7 +95,9 @@ def settle(goal: Goal, term: Term, *, strictly: bool = True) -> Plan:
 
 
 def _may_vanish(goal: Goal, term: Term) -> bool:
-    closed = any(allowed & signs.ZERO and part.variables & term.variables for part, allowed in goal.context.hypotheses)
+    closed = any(
+        allowed & signs.ZERO and part.variables & term.variables for part, allowed in goal.context.hypotheses
+    )
     return closed and any(value.is_finite() and 0 in value for value in probe(goal).values(term))
 
 

@@ -8,9 +8,9 @@ from functools import lru_cache
 from flint import arb, ctx
 
 from lemmacheck.kernel import signs
-from lemmacheck.kernel.lazy import lazy
 from lemmacheck.kernel.context import Context
 from lemmacheck.kernel.goals import Goal
+from lemmacheck.kernel.lazy import lazy
 from lemmacheck.kernel.numeric import Balls, signs_of
 from lemmacheck.kernel.signs import Signs
 from lemmacheck.kernel.terms import Term, to_tree
@@ -20,6 +20,7 @@ from lemmacheck.search.sampling import BITS, SLOW_ARGUMENTS, Choice, Region, slo
 HALF_GRID = (0.15, 0.45, 0.75, 1.05, 1.4, 1.8, 2.3, 2.9, 3.6, 4.5, 6.0, 8.0, 11.0, 16.0, 24.0, math.inf)
 GRID = (*(-step for step in reversed(HALF_GRID)), *HALF_GRID)
 POINTS = 36
+LARGEST_SLOW_COORDINATE = 5.0
 SCALES = (0.7, 1.5, 1.5, 3.0, 7.0)
 
 
@@ -27,7 +28,7 @@ class Probe:
     """A fixed set of points in a context."""
 
     def __init__(self, context: Context, names: frozenset[str], modest: frozenset[str]) -> None:
-        self.region = Region(context, names, modest)
+        self.region = Region(context, names, dict.fromkeys(modest, LARGEST_SLOW_COORDINATE))
         self._signs: dict[Term, Signs] = {}
 
     @lazy

@@ -14,6 +14,8 @@ from lemmacheck.search.probing import looks_false
 from lemmacheck.search.weights import growth
 
 DEEPEST = 60
+# Goals that lead back to each other would raise the allowance for ever.
+LARGEST_ALLOWANCE = 40
 # What a move pays for leaving a goal that is heavier than the one it started from, for each unit of weight.
 GROWTH_COST = 0.4
 
@@ -51,7 +53,7 @@ class Prover:
         for goal in needed:
             allowance = 1.0
             while (more := self._search(goal, allowance, 0)) is not None:
-                if more == math.inf:
+                if more > LARGEST_ALLOWANCE:
                     return None
                 allowance = max(more, allowance + 0.5)
         return [self.proofs[goal] for goal in needed]
@@ -75,6 +77,8 @@ class Prover:
         try:
             needs, index = math.inf, 0
             while index < len(node.options) and (option := node.options[index]).move.cost <= allowance:
+                if time.monotonic() > self._deadline:
+                    raise OutOfTime
                 if option.plan is None:
                     self._make(goal, node, index)
                     continue
@@ -99,8 +103,6 @@ class Prover:
 
     def _make(self, goal: Task, node: _Node, index: int) -> None:
         """Replace the option at `index` by what its move makes, keeping the later options in order of cost."""
-        if time.monotonic() > self._deadline:
-            raise OutOfTime
         option = node.options.pop(index)
         move, added = option.move, []
         try:

@@ -16,7 +16,7 @@ from lemmacheck.kernel.balls import enclose
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.tree import Expr, Formula, Relation, Statement, Variable
 from lemmacheck.search.models import algebraic_points, failure_regions
-from lemmacheck.search.sampling import Choice, Place, Region, Sampler, precision_for
+from lemmacheck.search.sampling import BITS, Choice, Place, Region, Sampler, precision_for
 from lemmacheck.search.witnesses import simplest
 
 NEAR, FAR = (0.7, 1.5, 1.5, 3.0), (1.0, 3.0, 8.0, 25.0, 100.0, 1000.0)
@@ -79,7 +79,9 @@ class Refuter:
 
     def glance(self, until: float) -> Finding | None:
         for region in self.regions:
-            for choices in itertools.chain(self._plain(region), (region.random_choices(self._rng, NEAR) for _ in range(30))):
+            for choices in itertools.chain(
+                self._plain(region), (region.random_choices(self._rng, NEAR) for _ in range(30))
+            ):
                 finding = self._look(region, choices)[1]
                 if finding or time.monotonic() > until:
                     return finding
@@ -91,7 +93,11 @@ class Refuter:
                 self._exact_checks = 0
                 starts = []
                 for count in range(150 if region.names else 1):
-                    choices = self._near_plain(region) if count % 3 == 2 else region.random_choices(self._rng, FAR if count % 3 else NEAR)
+                    choices = (
+                        self._near_plain(region)
+                        if count % 3 == 2
+                        else region.random_choices(self._rng, FAR if count % 3 else NEAR)
+                    )
                     score, finding = self._look(region, choices)
                     yield finding
                     starts.append((score, count, choices))
@@ -120,7 +126,9 @@ class Refuter:
         names = region.names
         yield from (dict.fromkeys(names, choice) for choice in PLAIN[:5])
         if len(PLAIN) ** len(names) <= MOST_PLAIN_POINTS + 4:
-            yield from (dict(zip(names, row, strict=True)) for row in itertools.product(PLAIN, repeat=len(names)))
+            yield from (
+                dict(zip(names, row, strict=True)) for row in itertools.product(PLAIN, repeat=len(names))
+            )
         for _ in range(MOST_PLAIN_POINTS // 2 if len(names) > 1 else 0):
             yield self._plain_choice(region)
 
@@ -137,7 +145,9 @@ class Refuter:
             nudge = self._rng.gauss(0, size)
             if not isinstance(choice, float):
                 if name not in region.context.integers:
-                    choices[name] = choice + (fmpq if isinstance(choice, fmpq) else Fraction)(*nudge.as_integer_ratio())
+                    choices[name] = choice + (fmpq if isinstance(choice, fmpq) else Fraction)(
+                        *nudge.as_integer_ratio()
+                    )
             elif math.isfinite(choice):
                 choices[name] = choice + nudge
         return choices
@@ -165,7 +175,9 @@ class Refuter:
         if self.example is None and points.meets_conditions(self.statement, place.exact()):
             self.example = place.exact()
         if room > 0:
-            score = float(room.log().mid()) if room < 0.5 else -float((1 - room).mid().max(arb(2) ** -9000).log())
+            score = (
+                float(room.log().mid()) if room < 0.5 else -float((1 - room).mid().max(arb(2) ** -9000).log())
+            )
             if self.tightest is None or score < self.tightest[0]:
                 self.tightest = score, place
             return score, None
@@ -179,12 +191,16 @@ class Refuter:
                 def same(place: Place) -> bool:
                     return not margin(self.conclusion, place) > 0 and self._verdict(place.exact()) == wanted
 
-                return -math.inf, Finding(wanted, simplest(self.statement, region, choices, same) or finding.point)
+                return -math.inf, Finding(
+                    wanted, simplest(self.statement, region, choices, same) or finding.point
+                )
         return math.inf, None
 
     def _measure(self, region: Region, choices: Choices) -> tuple[Place | None, arb]:
-        bits = precision_for(choices.values())
-        for precision in (bits, 4 * bits, 24 * bits)[: 3 if self._rng.random() < 0.3 else 2]:
+        bits = BITS if region.caps else precision_for(choices.values())
+        # Ties cost the most and tell the least, so only some get the highest precisions.
+        slow = any(isinstance(choice := choices[name], float) and choice > 3 for name in region.caps)
+        for precision in (bits, 4 * bits, 24 * bits)[: 1 if slow else 3 if self._rng.random() < 0.3 else 2]:
             with ctx.workprec(precision):
                 place = region.place(choices)
                 room = margin(self.conclusion, place) if place else arb.nan()

@@ -51,7 +51,9 @@ class Place:
     def exact(self) -> dict[str, Expr]:
         found: dict[str, Expr] = {}
         for name, value in self.values.items():
-            found[name] = Number(as_fraction(value)) if isinstance(value, fmpq) else substitute(self.trees[name], found)
+            found[name] = (
+                Number(as_fraction(value)) if isinstance(value, fmpq) else substitute(self.trees[name], found)
+            )
         return found
 
 
@@ -65,9 +67,11 @@ class _Edge:
 class Region:
     """The points of a context. Call its methods inside `flint.ctx.workprec`."""
 
-    def __init__(self, context: Context, names: Iterable[str], modest: frozenset[str] = frozenset()) -> None:
-        """The variables in `modest` are kept from growing huge."""
-        self.context, self.modest = context, modest
+    def __init__(
+        self, context: Context, names: Iterable[str], caps: Mapping[str, float] | None = None
+    ) -> None:
+        """`caps` holds the largest coordinates of variables that must not grow huge."""
+        self.context, self.caps = context, caps or {}
         free = [Section(name, [], [], []) for name in sorted(set(names) - set(context.sections))]
         self.sections = [*free, *context.sections.values()]
         self.names = [section.name for section in self.sections]
@@ -110,7 +114,9 @@ class Region:
 
     def _extend(self, place: Place, section: Section, choice: Choice) -> bool:
         name = section.name
-        low, high = (self._edge(place, bounds, way) for bounds, way in zip(self._bounds[name], (1, -1), strict=True))
+        low, high = (
+            self._edge(place, bounds, way) for bounds, way in zip(self._bounds[name], (1, -1), strict=True)
+        )
         if any(edge and not arb(edge.value).is_finite() for edge in (low, high)):
             return False
         options: list[Choice] = [choice]
@@ -120,7 +126,7 @@ class Region:
             options = [low.tree]
         for option in options:
             if isinstance(option, float):
-                option = min(option, MODEST) if name in self.modest and not high else option
+                option = option if high else min(option, self.caps.get(name, math.inf))
                 option = _position(option, low, high, name in self.context.integers)
             if isinstance(option, Expr):
                 place.trees[name], option = option, evaluate(option, place.values)
@@ -144,7 +150,11 @@ class Region:
         if section.name in self.context.integers and not (isinstance(value, fmpq) and value.q == 1):
             return False
         for edge, way in ((low, 1), (high, -1)):
-            if edge and (gap := (value - edge.value) * way) is not None and (gap < 0 or (edge.strict and not gap > 0)):
+            if (
+                edge
+                and (gap := (value - edge.value) * way) is not None
+                and (gap < 0 or (edge.strict and not gap > 0))
+            ):
                 return False
         balls = place.balls() if section.others else Balls({})
         for term, allowed in section.others:
@@ -170,7 +180,9 @@ def _position(coordinate: float, low: _Edge | None, high: _Edge | None, whole: b
     if whole:
         first = (near.value * way).floor() + 1 if near.strict else (near.value * way).ceil()
         return (midpoint(arb(first).upper()) + midpoint(offset).floor()).ceil() * fmpq(way)
-    return (near.value if isinstance(near.value, fmpq) else midpoint(start)) + midpoint(_rounded(offset)) * way
+    return (near.value if isinstance(near.value, fmpq) else midpoint(start)) + midpoint(
+        _rounded(offset)
+    ) * way
 
 
 def _rounded(ball: arb) -> arb:
@@ -181,7 +193,10 @@ def _rounded(ball: arb) -> arb:
 def slow_variables(node: Expr | Formula) -> frozenset[str]:
     calls = (part for part in walk(node) if isinstance(part, Call) and part.function in SLOW_ARGUMENTS)
     return frozenset(
-        name for call in calls for index in SLOW_ARGUMENTS[call.function] for name in variable_names(call.arguments[index])
+        name
+        for call in calls
+        for index in SLOW_ARGUMENTS[call.function]
+        for name in variable_names(call.arguments[index])
     )
 
 
@@ -191,12 +206,16 @@ class Sampler:
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
         contexts = logic.cases(statement.conditions, statement.integers)
-        modest = slow_variables(statement.conclusion)
-        self.regions = [Region(case, statement.variables, modest) for case in contexts if not case.contradictory]
+        caps = dict.fromkeys(slow_variables(statement.conclusion), MODEST)
+        self.regions = [
+            Region(case, statement.variables, caps) for case in contexts if not case.contradictory
+        ]
 
     def point(self, unit: Sequence[float]) -> dict[str, Fraction] | None:
         """Map one number in [0, 1] for each variable to a point. 0 and 1 are the ends, with extreme scales near."""
-        coordinates = [(u - 0.5) / (u * (1 - u)) if 0 < u < 1 else math.copysign(math.inf, u - 0.5) for u in unit]
+        coordinates = [
+            (u - 0.5) / (u * (1 - u)) if 0 < u < 1 else math.copysign(math.inf, u - 0.5) for u in unit
+        ]
         # The digits far down the numbers choose among the cases of an `or`.
         first = int(sum(unit) * 1009) % max(1, len(self.regions))
         for region in self.regions[first:] + self.regions[:first]:
@@ -215,5 +234,9 @@ class Sampler:
 
 def precision_for(choices: Iterable[Choice]) -> int:
     """Enough bits to tell a point from the ends that it is near."""
-    sizes = [min(abs(choice), FARTHEST) for choice in choices if isinstance(choice, float) and math.isfinite(choice)]
+    sizes = [
+        min(abs(choice), FARTHEST)
+        for choice in choices
+        if isinstance(choice, float) and math.isfinite(choice)
+    ]
     return BITS + int(2 * max(sizes, default=0))

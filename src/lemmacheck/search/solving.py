@@ -1,9 +1,9 @@
 """Proposals for the roots of a term in one variable. The kernel checks whatever is built on them."""
 
 from contextlib import suppress
-from quicktions import Fraction
 
 from flint import fmpq
+from quicktions import Fraction
 
 from lemmacheck.kernel.context import Context
 from lemmacheck.kernel.encoding import Rejected
@@ -92,7 +92,12 @@ def _inverted(atom: Atom, value: Term, context: Context) -> list[Term]:
 
 def _same_arguments(term: Term, atoms: list[Atom]) -> list[Term]:
     """f(a) = f(b) where a = b, and the sine and cosine have symmetries too."""
-    if len(atoms) != 2 or len(term.items) != 2 or atoms[0].function != atoms[1].function or not atoms[0].arguments:
+    if (
+        len(atoms) != 2
+        or len(term.items) != 2
+        or atoms[0].function != atoms[1].function
+        or not atoms[0].arguments
+    ):
         return []
     a, b = (atom.arguments[0] for atom in atoms)
     return [a - b, a + b - PI, a + b, a + b - PI * 2][: 4 if atoms[0].function in ("sin", "cos") else 1]

@@ -9,7 +9,16 @@ from lemmacheck.kernel.proofs import Task
 from lemmacheck.kernel.terms import Atom, Term
 
 ALGEBRAIC = frozenset({"var", "group", "abs", "min", "max"})
-EXTRA = {"binom_cdf": 20, "chi2_cdf": 12, "betainc": 4, "erfc": 1, "loggamma": 2, "digamma": 2, "W0": 1, "Wm1": 1}
+EXTRA = {
+    "binom_cdf": 20,
+    "chi2_cdf": 12,
+    "betainc": 4,
+    "erfc": 1,
+    "loggamma": 2,
+    "digamma": 2,
+    "W0": 1,
+    "Wm1": 1,
+}
 
 
 def transcendental(term: Term) -> list[Atom]:
@@ -20,14 +29,20 @@ def transcendental(term: Term) -> list[Atom]:
 def weight(term: Term) -> float:
     hard = transcendental(term)
     # Exponentials that are multiplied together count once, as do a sine and its cosine.
-    calls = {atom.arguments if atom.function in ("sin", "cos") else atom for atom in hard if atom.function != "exp"}
+    calls = {
+        atom.arguments if atom.function in ("sin", "cos") else atom for atom in hard if atom.function != "exp"
+    }
     products = {
         tuple(pair for pair in monomial if pair[0] in hard and pair[0].function not in ("sin", "cos"))
         for monomial, _ in term.items
     }
-    combined = sum(len(powers) > 1 or powers[0][1] != 1 or powers[0][0].function == "exp" for powers in products - {()})
+    combined = sum(
+        len(powers) > 1 or powers[0][1] != 1 or powers[0][0].function == "exp" for powers in products - {()}
+    )
     nested = sum(bool(transcendental(part)) for atom in term.all_atoms for part in atom.arguments)
-    radicals = {atom for atom, k in term.powers if atom.variables and k.denominator > 1 and atom.function != "exp"}
+    radicals = {
+        atom for atom, k in term.powers if atom.variables and k.denominator > 1 and atom.function != "exp"
+    }
     return (
         2 * len(term.variables)
         + 1.5 * (bool(hard) + len(calls) + combined)

@@ -11,7 +11,10 @@ from lemmacheck.kernel.tree import Expr, Number, Statement, call
 from lemmacheck.search.numbers import simplest_between
 from lemmacheck.search.sampling import Choice, Place, Region, midpoint, precision_for
 
-PLAIN_VALUES = tuple(fmpq(*pair) for pair in ((1, 1), (0, 1), (2, 1), (1, 2), (-1, 1), (3, 1), (1, 4), (-2, 1), (1, 10), (10, 1)))
+PLAIN_VALUES = tuple(
+    fmpq(*pair)
+    for pair in ((1, 1), (0, 1), (2, 1), (1, 2), (-1, 1), (3, 1), (1, 4), (-2, 1), (1, 10), (10, 1))
+)
 LONG_BITS = 40
 
 
@@ -22,7 +25,11 @@ def _size(value: Value) -> float:
     if value in PLAIN_VALUES:
         return PLAIN_VALUES.index(value) / 10
     written = math.log2(int(abs(value.p))) + math.log2(int(value.q))
-    return min(written, 15 + math.log2(written)) if written > 15 and _power_of_ten(abs(value)) is not None else written
+    return (
+        min(written, 15 + math.log2(written))
+        if written > 15 and _power_of_ten(abs(value)) is not None
+        else written
+    )
 
 
 def _power_of_ten(value: fmpq) -> int | None:
@@ -58,7 +65,11 @@ def simplest(
             return None
         for _ in range(2):
             for index, name in enumerate(region.names):
-                held = {later: value for later in region.names[index:] if isinstance(value := best.values[later], fmpq)}
+                held = {
+                    later: value
+                    for later in region.names[index:]
+                    if isinstance(value := best.values[later], fmpq)
+                }
                 options = (option for option in dict.fromkeys(_simpler(best.values[name])))
                 limit = _size(best.values[name])
                 for option in sorted((option for option in options if _size(option) < limit), key=_size):

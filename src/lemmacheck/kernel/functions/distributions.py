@@ -4,8 +4,8 @@ from functools import partial
 
 from flint import arb
 
+from lemmacheck.kernel.functions.distribution_balls import betainc_ball, binom_cdf_ball, chi2_cdf_ball
 from lemmacheck.kernel.functions.record import (
-    NAN,
     Fact,
     Function,
     equal,
@@ -25,38 +25,6 @@ erfc, gamma = partial(call, "erfc"), partial(call, "gamma")
 CHERNOFF = "Markov's inequality for exp(t*X), at the best t."
 POISSON = "Chernoff's argument, with E exp(t*X) <= exp(n*p*(exp(t) - 1))."
 MILLS = "The difference of the two sides is monotone and vanishes at infinity."
-
-
-def betainc_ball(first: arb, second: arb, point: arb) -> arb:
-    if not (first > 0 and second > 0 and point >= 0 and point <= 1):
-        return NAN
-    if point.is_integer():
-        return point
-    # Arb's series loses every digit above the mean, where the other tail is the small one.
-    if point * (first + second) > first:
-        return 1 - (1 - point).beta_lower(second, first, regularized=True)
-    return point.beta_lower(first, second, regularized=True)
-
-
-def binom_cdf_ball(successes: arb, trials: arb, chance: arb) -> arb:
-    if not (trials.is_integer() and trials >= 0 and chance >= 0 and chance <= 1):
-        return NAN
-    if successes < 0:
-        return arb(0)
-    if successes >= trials:
-        return arb(1)
-    count = successes.floor()
-    return betainc_ball(trials - count, count + 1, 1 - chance) if count.is_integer() else arb(0).union(arb(1))
-
-
-def chi2_cdf_ball(point: arb, freedom: arb) -> arb:
-    if not freedom > 0:
-        return NAN
-    if point <= 0:
-        return arb(0)
-    if point > freedom:
-        return 1 - (point / 2).gamma_upper(freedom / 2, regularized=1)
-    return (point / 2).gamma_lower(freedom / 2, regularized=1) if point > 0 else arb(0).union(arb(1))
 
 
 def binomial_chernoff(count: Expr) -> Expr:
@@ -138,25 +106,25 @@ FUNCTIONS = [
             Fact(
                 "binomial lower tail",
                 all_of(x > 0, z < 1, x <= y * z),
-                BINOMIAL <= binomial_chernoff(x),
+                binomial_chernoff(x) >= BINOMIAL,
                 CHERNOFF,
             ),
             Fact(
                 "binomial upper tail",
                 all_of(z > 0, floor(x) + 1 < y, floor(x) + 1 >= y * z),
-                BINOMIAL >= 1 - binomial_chernoff(floor(x) + 1),
+                1 - binomial_chernoff(floor(x) + 1) <= BINOMIAL,
                 CHERNOFF,
             ),
             Fact(
                 "binomial lower tail, Poisson form",
                 all_of(x > 0, x <= y * z),
-                BINOMIAL <= poisson_chernoff(x),
+                poisson_chernoff(x) >= BINOMIAL,
                 POISSON,
             ),
             Fact(
                 "binomial upper tail, Poisson form",
                 all_of(y * z > 0, floor(x) + 1 >= y * z),
-                BINOMIAL >= 1 - poisson_chernoff(floor(x) + 1),
+                1 - poisson_chernoff(floor(x) + 1) <= BINOMIAL,
                 POISSON,
             ),
             Fact("binom_cdf is at most 1", TRUE, BINOMIAL <= 1, "It is a probability."),

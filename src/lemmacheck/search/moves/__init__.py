@@ -4,7 +4,15 @@ from functools import partial
 
 from lemmacheck.kernel.logic import Compound
 from lemmacheck.kernel.proofs import Task
-from lemmacheck.search.moves import algebra, closing, connectives, differentiation, estimates, hypotheses, variables
+from lemmacheck.search.moves import (
+    algebra,
+    closing,
+    connectives,
+    differentiation,
+    estimates,
+    hypotheses,
+    variables,
+)
 from lemmacheck.search.plans import Move
 from lemmacheck.search.probing import probe
 from lemmacheck.search.weights import transcendental

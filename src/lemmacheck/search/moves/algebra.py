@@ -29,7 +29,11 @@ def tidying(goal: Goal) -> Iterator[Move]:
                 known = goal.context.sign(question)
                 if known & NONZERO == NONZERO or (strictly and known & ZERO and known & NONZERO):
                     certain = term is goal.term and atom.function != "binomial"
-                    yield Move(0 if certain else 0.2, partial(settle, goal, question, strictly=strictly), FINAL if certain else 0)
+                    yield Move(
+                        0 if certain else 0.2,
+                        partial(settle, goal, question, strictly=strictly),
+                        FINAL if certain else 0,
+                    )
                     return
 
 
@@ -57,7 +61,12 @@ def moves(goal: Goal) -> list[Move]:
         found.append(Move(2.5, partial(lemma, goal, Constraint(goal.term, signs.NONNEGATIVE))))
     if not seen & NONZERO and probe(goal).points and goal.allowed & ZERO:
         found += _identity(goal)
-    return [*found, Move(0, partial(_by_shares, goal)), Move(1.5, partial(_by_summands, goal)), Move(0, partial(_inner_signs, goal))]
+    return [
+        *found,
+        Move(0, partial(_by_shares, goal)),
+        Move(1.5, partial(_by_summands, goal)),
+        Move(0, partial(_inner_signs, goal)),
+    ]
 
 
 def _identity(goal: Goal) -> list[Move]:
@@ -94,7 +103,9 @@ def _logarithms(goal: Goal) -> Iterator[Move]:
         for atom, exponent in goal.term.powers
         if atom in goal.term.atoms and (atom.function == "exp" or exponent.denominator > 2 or exponent > 40)
     }
-    groups = [key * part for key, part in grouped(goal.term, {a for a in powers if a.variables} or powers).items()]
+    groups = [
+        key * part for key, part in grouped(goal.term, {a for a in powers if a.variables} or powers).items()
+    ]
     if len(groups) < 2 or any(atom.function in STUBBORN and atom.variables for atom in goal.term.atoms):
         return
     looks = probe(goal)
@@ -110,11 +121,11 @@ def _logarithms(goal: Goal) -> Iterator[Move]:
         yield Move(0.5, partial(settle, goal, goal.context.stripped(Constraint(mixed, POSITIVE)).term))
 
 
-def _take_logarithms(goal: Goal, larger: Term) -> Plan:
+def _take_logarithms(goal: Goal, larger: Term) -> Plan | list[Move]:
     for side in (larger, larger - goal.term):
         if goal.context.sign(side) == signs.NONNEGATIVE:
             unsure = [base for base, _ in factor(side)[1] if goal.context.sign(base) & ZERO]
-            return settle(goal, min(unsure, key=weight, default=side))
+            return [Move(0.1, partial(settle, goal, min(unsure, key=weight, default=side)))]
     return apply(goal, "logarithms", term=larger, divisor=ONE)
 
 
@@ -142,7 +153,7 @@ def _squares(goal: Goal) -> Iterator[Move]:
             side = goal.term - side
         nested = bool(transcendental(atom.term))
         cost = 3 if not atom.variables else 0 if nested else 1.2
-        yield Move(cost, partial(apply, goal, "squares", term=side), head_start=0.3 * nested)
+        yield Move(cost, partial(apply, goal, "squares", term=side))
 
 
 def _inverses(goal: Goal) -> Iterator[Move]:
@@ -160,8 +171,12 @@ def _by_summands(goal: Goal) -> list[Move]:
     looks, weak, found = probe(goal), goal.allowed | ZERO, []
     for whole in dict.fromkeys([goal.term, goal.original]):
         scale = quotient(goal.term, whole)
-        parts = [total(s for s in whole.summands() if name in s.variables) for name in sorted(whole.variables)]
-        parts += [total(s for s in whole.summands() if atom in s.atoms) for atom in whole.atoms if atom.variables]
+        parts = [
+            total(s for s in whole.summands() if name in s.variables) for name in sorted(whole.variables)
+        ]
+        parts += [
+            total(s for s in whole.summands() if atom in s.atoms) for atom in whole.atoms if atom.variables
+        ]
         for part in dict.fromkeys(part * scale for part in parts if part != whole):
             if all(signs.within(looks.signs(piece), weak) for piece in (part, goal.term - part)):
                 for cases in dict.fromkeys([(weak, goal.allowed), (goal.allowed, weak)]):
@@ -171,7 +186,9 @@ def _by_summands(goal: Goal) -> list[Move]:
 
 def _by_shares(goal: Goal) -> list[Move]:
     """Bound each of several tails by an equal share of what they must stay below together."""
-    tails = [atom for atom in goal.term.atoms if atom.function in (*STUBBORN, "erfc", "betainc") and atom.variables]
+    tails = [
+        atom for atom in goal.term.atoms if atom.function in (*STUBBORN, "erfc", "betainc") and atom.variables
+    ]
     if len(tails) < 2 or goal.allowed in (ZERO, NONZERO):
         return []
     groups = grouped(goal.term, set(tails))

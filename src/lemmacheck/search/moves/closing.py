@@ -43,7 +43,10 @@ def _is_trigonometric_polynomial(term: Term) -> bool:
 def moves(goal: Goal) -> list[Move]:
     found = [*_bisections(goal)]
     if not any(map(transcendental, goal.terms)):
-        found += [Move(1, partial(_z3, goal, [], "reordered", 0.15)), Move(3, partial(_z3, goal, [], "real", 1.0))]
+        found += [
+            Move(1, partial(_z3, goal, [], "reordered", 0.15)),
+            Move(3, partial(_z3, goal, [], "real", 1.0)),
+        ]
     else:
         found.append(Move(0.8, lambda: _z3(goal, identities(goal), "real", 0.04)))
         found.append(Move(2.2, lambda: _z3(goal, [*identities(goal), *inequalities(goal)], "real", 0.06)))

@@ -9,13 +9,13 @@ from flint import arb, ctx, fmpq
 
 from lemmacheck.kernel import signs
 from lemmacheck.kernel.calculus import derivative
-from lemmacheck.kernel.motion import HIGHEST_ORDER, Anchor
-from lemmacheck.kernel.normal import rebuild
-from lemmacheck.kernel.region import section
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.factoring import factor
 from lemmacheck.kernel.goals import Goal
+from lemmacheck.kernel.motion import HIGHEST_ORDER, Anchor
+from lemmacheck.kernel.normal import rebuild
 from lemmacheck.kernel.numeric import Balls, signs_of
+from lemmacheck.kernel.region import section
 from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE
 from lemmacheck.kernel.terms import NOUGHT, ONE, PI, Term, number, variable
 from lemmacheck.search.numbers import recognise, simplest_between
@@ -39,7 +39,9 @@ def _inside(goal: Goal, name: str, value: Term) -> bool:
 
 
 def at_plain_points(goal: Goal, name: str) -> list[Move]:
-    return [Move(0.3, partial(_cut, goal, name, value)) for value in (NOUGHT, ONE) if _inside(goal, name, value)]
+    return [
+        Move(0.3, partial(_cut, goal, name, value)) for value in (NOUGHT, ONE) if _inside(goal, name, value)
+    ]
 
 
 def at_tight_points(goal: Goal) -> list[Move]:
@@ -73,7 +75,11 @@ def at_flat_ends(goal: Goal) -> list[Move]:
     for inward, side in ((1, bounds.lower), (-1, bounds.upper)):
         for end, _ in side[:1]:
             term, order = goal.term * (-1 if goal.allowed & NEGATIVE else 1), 0
-            while order < HIGHEST_ORDER and len(term.items) < LARGEST_DERIVATIVE and _is_zero_at(term, name, end):
+            while (
+                order < HIGHEST_ORDER
+                and len(term.items) < LARGEST_DERIVATIVE
+                and _is_zero_at(term, name, end)
+            ):
                 term, order = derivative(term, name, goal.context) * inward, order + 1
             rows = list(zip(looks.points, looks.values(term), strict=True))[::inward]
             good = [point.point[name] for point, _ in itertools.takewhile(lambda row: row[1] > 0, rows)]
@@ -105,7 +111,11 @@ def _landmarks(goal: Goal, name: str) -> Iterator[Term]:
     for atom in calls[:6]:
         with suppress(Rejected):
             inside = atom.arguments[0]
-            for level in [ONE] if atom.function in ("log", "group") else [NOUGHT, PI * fmpq(1, 2), PI][: 3 if atom.function in ("sin", "cos") else 1]:
+            for level in (
+                [ONE]
+                if atom.function in ("log", "group")
+                else [NOUGHT, PI * fmpq(1, 2), PI][: 3 if atom.function in ("sin", "cos") else 1]
+            ):
                 yield from roots(inside - level, name, goal.context)
 
 
@@ -138,9 +148,14 @@ def at_turning_points(goal: Goal, name: str, slope: Term) -> list[Move]:
 def _numerical_cuts(goal: Goal, name: str, slope: Term) -> list[Move]:
     """Cut off the stretch between each end and the nearest turn, or cut at a turn where the goal is tight."""
     looks = probe(goal)
-    rows = [(point.point[name], signs_of(value)) for point, value in zip(looks.points, looks.values(slope), strict=True)]
+    rows = [
+        (point.point[name], signs_of(value))
+        for point, value in zip(looks.points, looks.values(slope), strict=True)
+    ]
     rows = [row for row in rows if row[1] in (POSITIVE, NEGATIVE)]
-    turns = [(left, right, sign) for (left, sign), (right, after) in itertools.pairwise(rows) if sign != after]
+    turns = [
+        (left, right, sign) for (left, sign), (right, after) in itertools.pairwise(rows) if sign != after
+    ]
     for left, right, sign in turns[:4]:
         if sign == NEGATIVE and (value := _tight_turn(goal, name, slope, left, right)) is not None:
             return [Move(0, partial(_cut, goal, name, value))]
@@ -180,7 +195,12 @@ def off_the_ends(goal: Goal) -> Iterator[Move]:
     if high.infinite and not low.infinite and low.value < 500:
         yield Move(1.2, partial(_cut, goal, name, number(max(low.value.floor(), 1) * 8)))
     elif low.infinite:
-        yield Move(1.2, partial(_cut, goal, name, number(0 if high.infinite else min(high.value.floor(), -1) * 8)))
+        yield Move(
+            1.2, partial(_cut, goal, name, number(0 if high.infinite else min(high.value.floor(), -1) * 8))
+        )
     elif not high.infinite:
         quarter = (high.value - low.value) / 4
-        yield Move(2.0, partial(_cut, goal, name, number(simplest_between(low.value + quarter, high.value - quarter))))
+        yield Move(
+            2.0,
+            partial(_cut, goal, name, number(simplest_between(low.value + quarter, high.value - quarter))),
+        )

@@ -58,7 +58,9 @@ def _awkwardness(goal: Goal, name: str) -> float:
     lost = sum(allowed != NONZERO for _, allowed in bounds.others)
     coupled = [value for value, _ in bounds.lower + bounds.upper if value.variables]
     calls = sum(name in atom.variables for atom in transcendental(goal.term))
-    last = name == next((other for other in reversed(goal.context.sections) if other in goal.term.variables), None)
+    last = name == next(
+        (other for other in reversed(goal.context.sections) if other in goal.term.variables), None
+    )
     return 0.8 * lost + 0.08 * calls - 0.2 * (bool(coupled) and last)
 
 
@@ -100,7 +102,9 @@ def _divisors(goal: Goal, term: Term, name: str, original: Term) -> list[Term]:
         options += [summand for summand in term.summands() if len(term.items) <= 3]
     found = []
     for option in options:
-        divisor = multiplied(fmpq(1), tuple(power for power in factor(option)[1] if name in power[0].variables))
+        divisor = multiplied(
+            fmpq(1), tuple(power for power in factor(option)[1] if name in power[0].variables)
+        )
         seen = probe(goal).signs(divisor) & NONZERO
         if seen != NONZERO:
             found.append(-divisor if seen == NEGATIVE else divisor)
@@ -111,7 +115,9 @@ def _anchors(goal: Goal, slope: Slope, inward: int) -> list[Anchor]:
     bounds = section(slope.name, goal.context.hypotheses, goal.context)
     values = [value for value, _ in (bounds.lower if inward > 0 else bounds.upper)]
     term = quotient(goal.term, slope.divisor)
-    return [Anchor(value, not _has_value(goal, term, slope.name, value)) for value in values] or [Anchor(None, True)]
+    return [Anchor(value, not _has_value(goal, term, slope.name, value)) for value in values] or [
+        Anchor(None, True)
+    ]
 
 
 def _has_value(goal: Goal, term: Term, name: str, value: Term) -> bool:
@@ -133,7 +139,9 @@ def _monotone_moves(goal: Goal, slope: Slope) -> list[Move]:
     for inward in {POSITIVE: [1], NEGATIVE: [-1], 0: [1, -1]}[slope.seen]:
         anchors = _anchors(goal, slope, inward)
         for anchor in anchors:
-            found += _both_ways(goal, "monotone", name=slope.name, divisor=slope.divisor, anchor=anchor, inward=inward)
+            found += _both_ways(
+                goal, "monotone", name=slope.name, divisor=slope.divisor, anchor=anchor, inward=inward
+            )
         found += _between_bounds(goal, anchors)
     if not slope.seen:
         found += cuts.at_plain_points(goal, slope.name)
@@ -156,12 +164,22 @@ def _turning_moves(goal: Goal, slope: Slope) -> list[Move]:
     if goal.allowed == ZERO:
         return []
     lows, highs = _anchors(goal, slope, 1), _anchors(goal, slope, -1)
-    found = [*cuts.at_turning_points(goal, slope.name, slope.term), *_between_bounds(goal, lows), *_between_bounds(goal, highs)]
-    ends = [{"name": slope.name, "divisor": slope.divisor, "low": low, "high": high} for low in lows for high in highs]
+    found = [
+        *cuts.at_turning_points(goal, slope.name, slope.term),
+        *_between_bounds(goal, lows),
+        *_between_bounds(goal, highs),
+    ]
+    ends = [
+        {"name": slope.name, "divisor": slope.divisor, "low": low, "high": high}
+        for low in lows
+        for high in highs
+    ]
     stripped = goal.context.stripped(Constraint(slope.term, POSITIVE)).term
     scale = quotient(slope.term, stripped)
     scale = -scale if probe(goal).signs(scale) & NEGATIVE else scale
-    options = dict.fromkeys([ONE, *(scale * part for part in _divisors(goal, stripped, slope.name, slope.term))])
+    options = dict.fromkeys(
+        [ONE, *(scale * part for part in _divisors(goal, stripped, slope.name, slope.term))]
+    )
     bends = []
     for term in options:
         with suppress(Rejected):

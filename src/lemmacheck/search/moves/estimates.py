@@ -16,6 +16,7 @@ from lemmacheck.kernel.region import Constraint
 from lemmacheck.kernel.rules import Instance
 from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
 from lemmacheck.kernel.terms import NOUGHT, ONE, Atom, Term, number, total
+from lemmacheck.kernel.tree import walk
 from lemmacheck.search.plans import FINAL, Move, Plan, apply, fresh_name, settle
 from lemmacheck.search.probing import probe
 from lemmacheck.search.solving import grouped
@@ -135,14 +136,20 @@ def _candidates(goal: Goal, instance: Instance, fact: Fact, multiplier: Term) ->
     failing = [term for term, allowed in conditions if looks.signs(term) & NONZERO & ~allowed]
     if not failing and signs.within(looks.signs(rest), goal.allowed | ZERO):
         stubborn = FACTS[fact.name][0].name in STUBBORN
-        yield Move(0, partial(_estimate, goal, instance, multiplier), head_start=1.5 * stubborn)
-    elif failing and instance[0].startswith(("binomial", "chi-square")) and looks.signs(failing[0]) & NONZERO == NONZERO:
+        yield Move(0, partial(_estimate, goal, instance, multiplier), head_start=1.0 * stubborn)
+    elif (
+        failing
+        and instance[0].startswith(("binomial", "chi-square"))
+        and looks.signs(failing[0]) & NONZERO == NONZERO
+    ):
         yield Move(0.2, partial(settle, goal, failing[0], strictly=False))
 
 
 def _bounds(goal: Goal, atom: Atom) -> list[Move]:
     parts, found = goal.term.coefficients(atom), []
-    for fact in FUNCTIONS[atom.function].facts if max(parts) == 1 else ():
+    # Of two bounds that both leave the goal true, the shorter leaves less to do.
+    facts = sorted(FUNCTIONS[atom.function].facts, key=lambda fact: sum(1 for _ in walk(fact.relation)))
+    for fact in facts if max(parts) == 1 else ():
         if not fact.name.endswith("of a sum"):
             with suppress(Rejected):
                 inverts = "inverts" in fact.name
@@ -154,7 +161,9 @@ def _bounds(goal: Goal, atom: Atom) -> list[Move]:
 def _exponential_bounds(goal: Goal) -> list[Move]:
     """Bound one whole product of exponentials."""
     found = []
-    for key, part in grouped(goal.term, {a for a in goal.term.atoms if a.function == "exp" and a.variables}).items():
+    for key, part in grouped(
+        goal.term, {a for a in goal.term.atoms if a.function == "exp" and a.variables}
+    ).items():
         for reference in dict.fromkeys([key]) if key != ONE else ():
             exponent = total(atom.arguments[0] * number(k) for atom, k in reference.items[0][0])
             for fact in FUNCTIONS["exp"].facts:
@@ -188,7 +197,9 @@ def _stirling(goal: Goal, atom: Atom, terms: int, shift: int) -> tuple[Instance,
     if max(parts) != 1 or 1 not in parts:
         return None
     direction = signs.of_product(probe(goal).signs(parts[1]), goal.allowed) & NONZERO
-    for fact in FUNCTIONS[atom.function].facts[terms : terms + 2] if direction in (POSITIVE, NEGATIVE) else ():
+    for fact in (
+        FUNCTIONS[atom.function].facts[terms : terms + 2] if direction in (POSITIVE, NEGATIVE) else ()
+    ):
         if signs.OF_COMPARISON[fact.relation.comparison] == direction:
             instance = (fact.name, (atom.arguments[0] + shift,), NOUGHT)
             return instance, goal.context.constraint(fact.relation, _values(instance))

@@ -21,7 +21,11 @@ def tidying(goal: Goal) -> Iterator[Move]:
         for value, _ in (bound for bound in found.lower if bound in found.upper):
             if name not in context.integers or context.is_integer(value) or name in goal.term.variables:
                 yield Move(0, partial(apply, goal, "substitute", name=name, term=value), FINAL)
-        if name not in goal.term.variables and goal.term.variables and (not found.others or _apart(goal, name)):
+        if (
+            name not in goal.term.variables
+            and goal.term.variables
+            and (not found.others or _apart(goal, name))
+        ):
             exact = name not in context.integers or not found.shadow() or _apart(goal, name)
             yield Move(0 if exact else 0.3, partial(apply, goal, "forget", name=name), FINAL if exact else 0)
 
@@ -60,7 +64,9 @@ def _solved(goal: Goal, index: int) -> list[Move]:
     """Turn a hypothesis that is not a bound into one."""
     context, found = goal.context, []
     term, allowed = context.hypotheses[index]
-    bounded = [name for name in term.variables if not section(name, [Constraint(term, allowed)], context).others]
+    bounded = [
+        name for name in term.variables if not section(name, [Constraint(term, allowed)], context).others
+    ]
     for name in sorted(term.variables - set(bounded)):
         if parts := linear_parts(term, name):
             found.append(Move(0.5 + 2 * bool(bounded), partial(settle, goal, parts[0])))
@@ -73,8 +79,12 @@ def _at_roots(goal: Goal, hypothesis: Constraint, name: str) -> list[Move]:
     gaps = [variable(name) - root for root in roots(hypothesis.term, name, goal.context)]
     useful = [gap for gap in gaps if goal.context.sign(gap) == signs.ANY and probe(goal).defined(gap)]
     if hypothesis.allowed == signs.ZERO:
-        return [Move(0, partial(_equal, goal, gap)) for gap in gaps if not probe(goal).signs(gap) & signs.NONZERO]
-    return [Move(0, partial(settle, goal, gap, strictly=not hypothesis.allowed & signs.ZERO)) for gap in useful]
+        return [
+            Move(0, partial(_equal, goal, gap)) for gap in gaps if not probe(goal).signs(gap) & signs.NONZERO
+        ]
+    return [
+        Move(0, partial(settle, goal, gap, strictly=not hypothesis.allowed & signs.ZERO)) for gap in useful
+    ]
 
 
 def _equal(goal: Goal, gap: Term) -> Plan:

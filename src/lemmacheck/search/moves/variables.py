@@ -27,14 +27,22 @@ FEW_INTEGERS = 12
 
 
 def moves(goal: Goal) -> list[Move]:
-    return [*_integer_moves(goal), *_inversions(goal), *_renamings(goal), *_periods(goal), Move(0.8, partial(_scalings, goal))]
+    return [
+        *_integer_moves(goal),
+        *_inversions(goal),
+        *_renamings(goal),
+        *_periods(goal),
+        Move(0.8, partial(_scalings, goal)),
+    ]
 
 
 def _periods(goal: Goal) -> Iterator[Move]:
     """Take whole turns off an angle of unbounded range."""
     for name in sorted(goal.term.variables):
         here = variable(name)
-        if not goal.context.span(here).bounded and any(a.function in ("sin", "cos") for a in goal.term.all_atoms):
+        if not goal.context.span(here).bounded and any(
+            a.function in ("sin", "cos") for a in goal.term.all_atoms
+        ):
             for turn in (PI * 2, PI * 4):
                 if rebuild(goal.term, goal.context, {here.atoms[0]: here + turn}) == goal.term:
                     yield Move(0.9, partial(_within_one_turn, goal, name, turn))
@@ -55,9 +63,13 @@ def _integer_moves(goal: Goal) -> Iterator[Move]:
         few = span.bounded and span.high.value - span.low.value <= FEW_INTEGERS
         for way, side in ((1, bounds.lower), (-1, bounds.upper)):
             for value in (value for value, _ in side if context.is_integer(value)):
-                first = partial(apply, goal, "split", term=(here - value) * way, cases=[signs.ZERO, signs.POSITIVE])
+                first = partial(
+                    apply, goal, "split", term=(here - value) * way, cases=[signs.ZERO, signs.POSITIVE]
+                )
                 yield Move(0.2 if few and way > 0 else 1.6, first)
-                yield Move(1.9, partial(apply, goal, "induction", name=name, anchor=Anchor(value, False), inward=way))
+                yield Move(
+                    1.9, partial(apply, goal, "induction", name=name, anchor=Anchor(value, False), inward=way)
+                )
 
 
 def _inversions(goal: Goal) -> Iterator[Move]:
@@ -67,9 +79,7 @@ def _inversions(goal: Goal) -> Iterator[Move]:
     for atom in transcendental(goal.term):
         if atom.function in ("W0", "Wm1"):
             cost = 0.2 if len(atom.variables) == 1 else 0.6
-        elif atom.function == "log" and atom in nested | under_roots:
-            cost = 1.4
-        elif atom.function in ("asin", "atan") and (atom in nested or max(goal.term.coefficients(atom)) > 1):
+        elif (atom.function == "log" and atom in nested | under_roots) or (atom.function in ("asin", "atan") and (atom in nested or max(goal.term.coefficients(atom)) > 1)):
             cost = 1.4
         else:
             continue
@@ -125,7 +135,9 @@ class _Merge(NamedTuple):
 @lru_cache(maxsize=2000)
 def _merged(goal: Goal) -> list[_Merge]:
     found = []
-    for name, term in list(dict.fromkeys(_combinations(goal)))[:MOST_MERGES] if len(goal.term.variables) > 1 else ():
+    for name, term in (
+        list(dict.fromkeys(_combinations(goal)))[:MOST_MERGES] if len(goal.term.variables) > 1 else ()
+    ):
         with suppress(Rejected):
             inverse, context = _inverse(goal, name, term)
             replacement = {variable(name).atoms[0]: inverse}
@@ -157,7 +169,9 @@ def _scalings(goal: Goal) -> list[Move]:
     if len(real) < 3 or not units:
         return []
     unit, others = variable(units[-1]), [name for name in real if name != units[-1]]
-    scaled = rebuild(goal.term, _signs_only(goal), {variable(name).atoms[0]: variable(name) * unit for name in others})
+    scaled = rebuild(
+        goal.term, _signs_only(goal), {variable(name).atoms[0]: variable(name) * unit for name in others}
+    )
 
     def rescale(goal: Goal, left: list[str]) -> Plan:
         plan = _changed(goal, left[0], quotient(variable(left[0]), unit))
@@ -172,7 +186,9 @@ def _signs_only(goal: Goal) -> Context:
 
 
 def _renamings(goal: Goal) -> Iterator[Move]:
-    for rank, (name, term, forecast, _) in enumerate(sorted(_merged(goal), key=lambda merge: weight(merge.forecast))):
+    for rank, (name, term, forecast, _) in enumerate(
+        sorted(_merged(goal), key=lambda merge: weight(merge.forecast))
+    ):
         gain = weight(goal.term) - weight(forecast)
         yield Move(max(0.6, 1.8 - 0.6 * gain) + 0.3 * rank, partial(_changed, goal, name, term))
 
@@ -182,19 +198,35 @@ def _combinations(goal: Goal) -> Iterator[tuple[str, Term]]:
     insides = [part for atom in goal.term.all_atoms for part in atom.arguments if len(part.variables) > 1]
     for term in [*insides, *(term for term, _ in context.hypotheses if len(term.variables) > 1), goal.term]:
         monomials = [
-            Term({tuple(pair for pair in monomial if pair[0].function == "var"): fmpq(1)}) for monomial, _ in term.items
+            Term({tuple(pair for pair in monomial if pair[0].function == "var"): fmpq(1)})
+            for monomial, _ in term.items
         ]
-        ratios = monomials if len(monomials) == 1 else [quotient(monomials[-1], other) for other in monomials[:2]]
-        for ratio in (ratio for ratio in ratios if 1 < len(ratio.variables) and ratio.variables <= goal.term.variables):
+        ratios = (
+            monomials if len(monomials) == 1 else [quotient(monomials[-1], other) for other in monomials[:2]]
+        )
+        for ratio in (
+            ratio for ratio in ratios if len(ratio.variables) > 1 and ratio.variables <= goal.term.variables
+        ):
             powers = sorted(
                 ratio.items[0][0],
-                key=lambda pair: (pair[0].name in context.integers, context.sign(pair[0].term) == signs.POSITIVE, abs(pair[1])),
+                key=lambda pair: (
+                    pair[0].name in context.integers,
+                    context.sign(pair[0].term) == signs.POSITIVE,
+                    abs(pair[1]),
+                ),
             )
             (atom, exponent), others = powers[0], powers[1:]
             if all(context.sign(other.term) in (signs.POSITIVE, signs.NEGATIVE) for other, _ in others):
-                yield atom.name, context.apply("pow", (ratio, Term({(): 1 / fmpq(exponent.numerator, exponent.denominator)})))
+                yield (
+                    atom.name,
+                    context.apply(
+                        "pow", (ratio, Term({(): 1 / fmpq(exponent.numerator, exponent.denominator)}))
+                    ),
+                )
     order = [*context.sections, *sorted(goal.term.variables - context.variables)]
     for term in insides:
-        linear = all(len(monomial) <= 1 for monomial, _ in term.items) and all(a.function == "var" for a in term.atoms)
+        linear = all(len(monomial) <= 1 for monomial, _ in term.items) and all(
+            a.function == "var" for a in term.atoms
+        )
         if linear or transcendental(term):
             yield from ((name, term) for name in reversed(order) if name in term.variables)
