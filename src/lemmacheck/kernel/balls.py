@@ -31,10 +31,9 @@ def evaluate(expr: Expr, point: Mapping[str, Value]) -> Value:
         return rational(expr.value)
     assert isinstance(expr, Call)
     values = [evaluate(argument, point) for argument in expr.arguments]
-    if all(isinstance(value, fmpq) for value in values):
-        exact = _exactly(expr.function, values)
-        if exact is not None:
-            return exact
+    rationals = [value for value in values if isinstance(value, fmpq)]
+    if len(rationals) == len(values) and (exact := _exactly(expr.function, rationals)) is not None:
+        return exact
     return apply_ball(expr.function, [arb(value) for value in values])
 
 

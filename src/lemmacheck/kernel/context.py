@@ -284,8 +284,9 @@ class Context:
         parts = term.coefficients(present[name])
         if any(k.denominator > 1 or not 0 <= k <= HIGHEST_SHIFTED_DEGREE for k in parts):
             return
-        for low in self.sections[name].lower[-3:] or [None]:
-            for high in self.sections[name].upper[-3:] or [None]:
+        _, lower, upper, _ = self.sections[name]
+        for low in (*lower[-3:],) or (None,):
+            for high in (*upper[-3:],) or (None,):
                 if low or high:
                     yield self._by_distances(parts, low, high)
 

@@ -97,9 +97,9 @@ def apply(function: str, arguments: tuple[Term, ...], context: Context) -> Term:
     record, values = FUNCTIONS[function], named(arguments)
     if record.reflection and _looks_negative(arguments[0], context):
         return convert(record.reflection, context, values)
-    for condition, value in record.rewrites:
+    for condition, result in record.rewrites:
         if context.holds(condition, values):
-            return convert(value, context, values)
+            return convert(result, context, values)
     if record.increment and abs(shift := arguments[0].constant) <= LONGEST_RECURRENCE:
         (here,) = arguments
         if shift >= 1 and context.sign(here - 1) == POSITIVE:
@@ -119,7 +119,7 @@ def _special_value(function: str, arguments: tuple[Term, ...], context: Context)
     match function, arguments:
         case "floor", [value]:
             whole = total(part for part in value.summands() if context.is_integer(part))
-            if (whole := whole + (value - whole).constant.floor()) or not value:
+            if (whole := whole + int((value - whole).constant.floor())) or not value:
                 return whole + context.apply("floor", (value - whole,)) if value != whole else whole
             low, high = context.span(Atom.of("floor", value).term)
             if low.infinite or high.infinite or high.value - low.value > 1:
@@ -197,7 +197,9 @@ def _nonnegative_factors(term: Term, context: Context, *, nonzero: bool) -> list
     content, factors = factor(term)
     if not content:
         return [(NOUGHT, 1)]
-    sign, settled, weak, unsettled = (1 if content > 0 else -1), _prime_factors(abs(content)), [], []
+    sign, settled = (1 if content > 0 else -1), _prime_factors(abs(content))
+    weak: list[tuple[Term, Exponent]] = []
+    unsettled = []
     for base, exponent in factors:
         possible = context.sign(base) & (NONZERO if nonzero or exponent < 0 else signs.ANY)
         if exponent.denominator > 1:

@@ -1,6 +1,6 @@
 """Arb enclosures of terms. A finite ball proves that the term is defined on the whole of its input."""
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
 from lemmacheck.kernel import signs
 from lemmacheck.kernel.balls import apply_ball, rational
@@ -33,6 +33,7 @@ class Balls(dict[tuple[Atom, Exponent], arb]):
 
     def of(self, term: Term) -> arb:
         result = arb(0)
+        summand: arb | fmpq
         for monomial, summand in term.items:
             for power in monomial:
                 summand = self[power] * summand

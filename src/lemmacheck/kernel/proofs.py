@@ -20,7 +20,7 @@ Rule = Callable[..., list[Any]]
 
 CONNECTIVE_RULES: dict[str, Rule] = {
     rule.__name__: rule for rule in (logic.each, logic.pick, logic.otherwise)
-}  # type: ignore[attr-defined]
+}
 SIGN_RULES: dict[str, Rule] = {
     "split": rules.split,
     "have": rules.have,

@@ -5,6 +5,8 @@ To check a rule, fix a point of the goal's context at which its term f is define
 
 from collections.abc import Sequence
 
+from flint import fmpq
+
 from lemmacheck.kernel import signs, smt
 from lemmacheck.kernel.bisection import cover
 from lemmacheck.kernel.calculus import definedness
@@ -194,7 +196,7 @@ def _what_is_known(context: Context, term: Term, alias: Term) -> list[Constraint
     low, high = context.span(term)
     for end, way in ((low, 1), (-high, -1)):
         if not end.infinite and abs(end.value) < 2**32:
-            value = end.value if end.value.height_bits() < 32 else end.value.floor()
+            value = end.value if end.value.height_bits() < 32 else fmpq(end.value.floor())
             known.append(Constraint(alias * way - value, POSITIVE if end.open else NONNEGATIVE))
     return known
 

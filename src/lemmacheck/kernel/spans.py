@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache, reduce
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, fmpz
 
 from lemmacheck.kernel import signs
 from lemmacheck.kernel.balls import apply_ball, enclose, rational
@@ -39,7 +39,7 @@ BELOW_ALL, ABOVE_ALL = End(-1, fmpq(0), True), End(1, fmpq(0), True)
 CLOSED_ZERO = End(0, fmpq(0), False)
 
 
-def closed(value: fmpq | int) -> End:
+def closed(value: fmpq | fmpz | int) -> End:
     return End(0, fmpq(value), False)
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import TypeAlias
 
 from flint import fmpq
 from quicktions import Fraction
@@ -22,7 +23,7 @@ LARGEST_NUMBER_BITS = 100_000
 LARGEST_EXPONENT_BITS = 4000
 MOST_PRODUCTS = 60_000
 
-Exponent = int | Fraction
+Exponent: TypeAlias = int | Fraction
 HALF = Fraction(1, 2)
 
 
