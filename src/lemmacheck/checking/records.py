@@ -4,7 +4,7 @@ Nothing in a file is trusted. It holds no verdict, and its certificates count on
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lemmacheck.checking.results import Link
@@ -63,7 +63,8 @@ def _encode_link(progress: Progress) -> dict[str, Any]:
     if link.certificate is not None:
         return {"certificate": link.certificate}
     part = progress.part and [[encode(condition) for condition in progress.part[0]], progress.part[1]]
-    return {"tried": link.tried, "tightest": link.tightest, "part": part}
+    experiment = {"experiment": [link.experiment, *link.notes]} if link.experiment else {}
+    return {"tried": link.tried, "tightest": link.tightest, "part": part, **experiment}
 
 
 def _decode_record(content: dict[str, Any]) -> Record:
@@ -81,7 +82,9 @@ def _decode_link(index: int, data: dict[str, Any]) -> Progress:
         return Progress(index, Link("", certificate=dict(data["certificate"])))
     tightest = data["tightest"] and {name: str(value) for name, value in data["tightest"].items()}
     part = data["part"] and (tuple(map(decode_formula, data["part"][0])), dict(data["part"][1]))
-    return Progress(index, Link("", tried=tuple(map(str, data["tried"])), tightest=tightest), part)
+    experiment, *notes = map(str, data.get("experiment", [""]))
+    link = Link("", tried=tuple(map(str, data["tried"])), tightest=tightest, notes=tuple(notes))
+    return Progress(index, replace(link, experiment=experiment or None), part)
 
 
 def _decode_statement(data: dict[str, Any]) -> Statement:

@@ -114,9 +114,16 @@ class Result:
     @property
     def as_expected(self) -> bool:
         """Whether the verdict is the one that the claim is marked with, or else `proved`."""
+        if self.rejected_by_experiment and self.verdict == "undecided":
+            return False
         return self.verdict == self.expected or (
             self.verdict == "proved" and self.expected in (None, "undecided")
         )
+
+    @property
+    def rejected_by_experiment(self) -> bool:
+        """Whether a simulation contradicts an undecided link, which fails the run as a refutation does."""
+        return any(link.experiment == "rejected" for link in self.links)
 
     @property
     def error(self) -> Any:
@@ -196,4 +203,5 @@ def exit_status(results: Iterable[Result]) -> int:
     surprises = {result.verdict for result in results if not result.as_expected}
     if not results or "error" in surprises:
         return 2
-    return 1 if surprises - {"undecided"} else 3 if surprises else 0
+    rejected = any(result.rejected_by_experiment and not result.as_expected for result in results)
+    return 1 if rejected or surprises - {"undecided"} else 3 if surprises else 0

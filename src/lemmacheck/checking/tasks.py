@@ -64,6 +64,8 @@ def search_links(
         else:
             tightest = {name: show(value) for name, value in (attempt.tightest or {}).items()}
             link = Link("", tried=tuple(attempt.tried), tightest=tightest or None)
+            if attempt.experiment:
+                link = replace(link, experiment=attempt.experiment[0], notes=attempt.experiment[1:])
             yield Progress(index, link)
             yield from _judge_part(Progress(index, link, attempt.part), alone)
         yield Allow(max(start + seconds - time.monotonic(), 0) + OVERRUN_SECONDS)

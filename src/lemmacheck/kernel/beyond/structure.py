@@ -77,6 +77,14 @@ def equal(statement: Statement, *, term: Expr, value: Expr) -> list[Statement]:
     return [claiming(statement, Relation(term, "=", value)), replace(statement, conclusion=conclusion)]
 
 
+@rule("")
+def equal_throughout(statement: Statement, *, term: Expr, value: Expr) -> list[Statement]:
+    """Like `equal`, in the conditions too. Where they are met, they are still met afterwards."""
+    conditions = tuple(replaced(part, {term: value}) if is_plain(part) else part for part in statement.conditions)
+    equation, rewritten = equal(statement, term=term, value=value)
+    return [equation, replace(rewritten, conditions=conditions)]
+
+
 def _orders_or_variables(statement: Statement, term: Expr) -> bool:
     """The variables that a hidden constant may depend on are names, and not terms."""
     return any(term in hidden.arguments[1:] for hidden in forms.calls(statement.conclusion, "multiple"))

@@ -87,6 +87,8 @@ def _conditioning(goal: Statement, term: Expr, search: Search) -> Iterator[Known
     """Sum or integrate over one variable, those with few values first."""
     variables = [part for part in variables_of(goal, children(term)[0]) if forms.is_scalar(part) or part in terms_of(children(term)[0])]
     for variable in sorted(variables, key=lambda part: not law_of(goal, part).law.discrete)[:1]:
+        if variables[1:] and not law_of(goal, variable).law.discrete and (variables[2:] or (is_call(term, "E") and not search.round)):
+            return
         signed = is_call(term, "E") and bool(search.attempt(search.lightly, surely(goal, body_of(term) >= 0)))
         yield lemma(goal, search, probability.by_weight, term=term, variable=variable, nonnegative=signed)
 

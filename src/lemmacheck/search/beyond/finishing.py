@@ -203,6 +203,8 @@ def finish(goal: Statement, search: Search) -> Proof:
     def prepared(goal: Statement) -> Proof:
         return signed(goal, search, lambda goal: _attaining(goal, search, extremes(goal), thoroughly))
 
+    if all(map(forms.sequence_of, open_terms(goal))) and (proof := search.attempt(plainly, goal)):
+        return proof
     return aligned(goal, search, prepared)
 
 

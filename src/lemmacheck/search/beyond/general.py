@@ -21,6 +21,7 @@ from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.tree import Call, Connective, Expr, Relation, Statement, all_of, children, variable_names
 from lemmacheck.kernel.calculus import derivative
 from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE
+from lemmacheck.search.solving import roots
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import FAILURES, Known, Method, Search, Stuck, tactic
 
@@ -165,6 +166,14 @@ def by_value_and_more(goal: Statement, search: Search) -> Proof | None:
     return _by_first_value(goal, search, None) if _has_own_methods(goal) else None
 
 
+def isolated(goal: Statement, term: Expr) -> list[Expr]:
+    """Values of the term that make the two sides of the goal equal."""
+    claim, algebra = goal.conclusion, Algebra(goal)
+    if not isinstance(claim, Relation):
+        return []
+    return [algebra.tree(root) for root in roots(algebra.term(claim.left - claim.right), algebra.name(term), algebra.context)]
+
+
 def wanted_side(goal: Statement, term: Expr) -> str:
     """ "<" if only a bound from above can help, ">" if only one from below, and else "". The term is taken as positive."""
     claim = goal.conclusion
@@ -204,7 +213,7 @@ def _bounding(goal: Statement, term: Expr, known: Known, search: Search) -> Proo
     return with_lemma(goal)
 
 
-@tactic(60)
+@tactic(60, share=15)
 def by_bound(goal: Statement, search: Search) -> Proof | None:
     """Add a lemma about the first open term that has one."""
     for term in open_terms(goal) if wants_value(goal) is None else ():

@@ -47,7 +47,8 @@ from lemmacheck.search.beyond import estimates
 from lemmacheck.search.beyond.engine import FAILURES, Search, tactic
 from lemmacheck.search.beyond.general import is_call, simplified, terms_of
 from lemmacheck.search.beyond.merging import merged
-from lemmacheck.search.refuter import PLAIN, Finding, Refuter
+from lemmacheck.search.refuter import Finding, Refuter
+from lemmacheck.search.starts import PLAIN
 from lemmacheck.search.sampling import Place, Region
 from lemmacheck.search.witnesses import simplest
 

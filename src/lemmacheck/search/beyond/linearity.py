@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond import ranges, structure, sums
-from lemmacheck.kernel.beyond.statements import Range, canonical, claiming, range_of, replaced, same, tidied
+from lemmacheck.kernel.beyond.statements import Range, canonical, claiming, range_of, replaced, same, transformed
 from lemmacheck.kernel.calculus import derivative
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.factoring import is_zero, quotient
@@ -14,7 +14,7 @@ from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.signs import NEGATIVE, POSITIVE, ZERO
 from lemmacheck.kernel.terms import NOUGHT, ONE, Term, total, variable
-from lemmacheck.kernel.tree import Call, Expr, Relation, Statement, Variable, all_of, call, expression, variable_names, walk
+from lemmacheck.kernel.tree import Call, Expr, Relation, Statement, Variable, all_of, children, variable_names, walk
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import FAILURES, Known, Method, Search, Stuck, tactic
 from lemmacheck.search.beyond.finishing import aligned, all_terms, proved, signed, with_lemmas
@@ -111,12 +111,16 @@ class _Plane:
     def forms_of_gap(self) -> Iterator[tuple[Term, str]]:
         """The gap itself, and then the distance of each sum from the value that would close the gap."""
         names = [self.algebra.name(span.tree) for span in self.own]
-        yield self.gap, self.comparison
+        context, solved = self.algebra.context, []
         for name in names if self.comparison != "=" else ():
             with suppress(*FAILURES):
-                if derivative(self.gap, name, self.algebra.context).variables & {*names}:
-                    for root in roots(self.gap, name, self.algebra.context)[:2]:
-                        yield from (((variable(name) - root) * way, self.comparison) for way in (1, -1))
+                slope = derivative(self.gap, name, context)
+                ways = [way for way, sign in ((1, POSITIVE), (-1, NEGATIVE)) if context.sign(slope) & sign]
+                for root in roots(self.gap, name, context)[:2] if slope.variables & {*names} else ():
+                    solved += [(name in slope.variables, len(ways), (variable(name) - root) * way) for way in ways]
+        # A sum in which the gap is linear is the likeliest to be a convex function of the others.
+        options = sorted([*solved, (False, 1.5, self.gap)], key=lambda option: option[:2])
+        yield from ((gap, self.comparison) for *_, gap in options)
 
     def attempts(self) -> Iterator[dict[str, object]]:
         algebra, terms = self.algebra, [span.tree for span in self.own]
@@ -209,9 +213,15 @@ def _curved(algebra: Algebra, goal: Statement) -> frozenset[str]:
 @tactic(32, "comparing term by term, and tangent lines", share=8)
 def term_by_term(goal: Statement, search: Search) -> Proof | None:
     _gap(goal)
-    if not 0 < len(sums_of(terms_of(goal.conclusion))) <= MOST_SUMS:
+    own = sums_of(terms_of(goal.conclusion))
+    running = any(span.body.variable in variable_names(inner.high) for span in own for inner in sums_of(terms_of(span.body.body)))
+    if not 0 < len(own) <= MOST_SUMS or (running and not search.round):
         return None
     return aligned(goal, search, lambda goal: signed(goal, search, lambda goal: _without_sizes(goal, search)))
+
+
+def _without_abs(expr: Expr) -> Expr:
+    return transformed(expr, lambda node: children(node)[0] if is_call(node, "abs") else node)
 
 
 def _cauchy_lemmas(goal: Statement, search: Search) -> list[Known]:
@@ -219,12 +229,14 @@ def _cauchy_lemmas(goal: Statement, search: Search) -> list[Known]:
     found: list[Known] = []
     spans = [span for span in sums_of(all_terms(goal)) if not forms.infinite(span.high)][:MOST_SUMS]
     for group in {canonical(span.of(sums.ZERO)): _alike(span, spans) for span in spans}.values():
-        count = group[0].of(sums.ONE)
+        count, summand = group[0].of(sums.ONE), Summand(goal, group[0])
         terms = list({canonical(term): term for term in [*(span.tree for span in group), count]}.values())
         for middle in terms:
             for pair in itertools.combinations([term for term in terms if term != middle], 2):
-                known = lemma(goal, search, sums.cauchy_schwarz, [search.lightly], terms=[middle, *pair])
-                found += [known] * (proved(goal, search, known) is not None)
+                first, second, third = (range_of(term, "sum").body(summand.index) for term in (middle, *pair))
+                if summand.algebra.vanishes(_without_abs(first**2 - second * third)):
+                    known = lemma(goal, search, sums.cauchy_schwarz, [search.lightly], terms=[middle, *pair])
+                    found += [known] * (proved(goal, search, known) is not None)
         if found:
             found += itertools.islice(search.known(goal, count, "value"), 1)
     return found

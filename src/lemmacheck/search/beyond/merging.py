@@ -15,7 +15,7 @@ from lemmacheck.kernel.terms import NOUGHT, ONE, Term
 from lemmacheck.kernel.tree import Call, Expr, Probability, Relation, Statement, call, children
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import FAILURES, Search, Stuck, tactic
-from lemmacheck.search.beyond.general import is_call, open_terms, simplified
+from lemmacheck.search.beyond.general import is_call, open_terms, simplified, terms_of
 from lemmacheck.search.beyond.linearity import expanding
 
 
@@ -73,8 +73,9 @@ def _merges(goal: Statement, search: Search) -> Iterator[dict[str, Any]]:
                 given = probability.merged_law(goal, parts).arguments
                 parameters = [Algebra(goal).simple(simplified(goal, part, search)) for part in given]
                 arguments = {"term": term, "shape": Template(new.name, body), "parts": parts, "parameters": parameters}
-                probability.merge(goal, **arguments)  # type: ignore[arg-type]
-                yield arguments
+                premises = probability.merge(goal, **arguments)[:-1]  # type: ignore[arg-type]
+                if all(search.holds(part) for part in premises if not any(map(forms.is_average, terms_of(part.conclusion)))):
+                    yield arguments
 
 
 def forms_replaced(term: Expr, old: forms.Node, new: forms.Node) -> Expr:
@@ -90,10 +91,10 @@ def merged(goal: Statement, search: Search) -> Statement:
 
 @tactic(18, "the law of a sum", asymptotic=True)
 def known_law(goal: Statement, search: Search) -> Proof | None:
-    if ("merging", goal.conclusion) in search.memory:
+    claim = goal.conclusion
+    # Two averages that differ only in form are what a merger leaves to be shown.
+    if isinstance(claim, Relation) and claim.comparison == "=" and all(map(forms.is_average, (claim.left, claim.right))):
         return None
     for arguments in _merges(goal, search):
-        premises = probability.merge(goal, **arguments)
-        search.memory["merging", premises[-2].conclusion] = True
         return search.by(goal, probability.merge, backwards=True, **arguments)
     return None

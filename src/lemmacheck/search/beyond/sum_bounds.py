@@ -16,21 +16,13 @@ from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import FAILURES, Known, Search, tactic
 from lemmacheck.search.beyond.estimates import looks_false
 from lemmacheck.search.beyond.finishing import with_lemmas
-from lemmacheck.search.beyond.general import abstracted, following, is_call, lemma, open_terms, simplified, terms_of, wanted_side, wants_value
+from lemmacheck.search.beyond.general import abstracted, isolated, following, is_call, lemma, open_terms, simplified, terms_of, wanted_side, wants_value
 from lemmacheck.search.beyond.telescoping import Summand, envelope, last_index
 from lemmacheck.search.solving import roots
 
 HALF = Fraction(1, 2)
 # How many first terms are kept as they are: for any claim, and for one about numbers alone.
 HEADS, LONG_HEADS = (0, 1, 2, 3), (0, 1, 3, 10, 40, 300)
-
-
-def isolated(goal: Statement, term: Expr) -> list[Expr]:
-    """Values of the term that make the two sides of the goal equal."""
-    claim, algebra = goal.conclusion, Algebra(goal)
-    if not isinstance(claim, Relation):
-        return []
-    return [algebra.tree(root) for root in roots(algebra.term(claim.left - claim.right), algebra.name(term), algebra.context)]
 
 
 def _simpler_bodies(summand: Summand) -> Iterator[Expr]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from lemmacheck.kernel import forms, logic
-from lemmacheck.kernel.beyond import expectations, probability, ranges, sums
+from lemmacheck.kernel.beyond import expectations, probability, ranges, structure, sums
 from lemmacheck.kernel.beyond.expectations import negated
 from lemmacheck.kernel.beyond.randomness import body_of, mean, random_terms
 from lemmacheck.kernel.beyond.statements import claiming, declaring, fresh, has_value, range_of, replaced
@@ -16,10 +16,9 @@ from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.averages import opened, pointwise, variables_of
 from lemmacheck.search.beyond.engine import FAILURES, Known, Search, tactic
 from lemmacheck.search.beyond.finishing import proved, with_lemmas
-from lemmacheck.search.beyond.general import abstracted, by_bound, is_call, lemma, open_terms, simplified, terms_of, wanted_side, wants_value
+from lemmacheck.search.beyond.general import abstracted, isolated, is_call, lemma, open_terms, simplified, terms_of, wanted_side, wants_value
 from lemmacheck.search.beyond.linearity import expanding, expansion, sums_of
 from lemmacheck.search.beyond.merging import linear_form, merged
-from lemmacheck.search.beyond.sum_bounds import isolated
 from lemmacheck.search.solving import roots
 
 STYLES = ("Hoeffding", "Poisson", "exact", "Bennett")
@@ -34,17 +33,24 @@ def _closed(goal: Statement, expr: Expr, search: Search) -> Expr:
     """The expression with closed forms for its terms, and with constants taken out of its sums."""
     expr = simplified(goal, expr, search)
     spread = {span.tree: sums.combination(*expansion(goal, span, search)) for span in sums_of(terms_of(expr))}
-    return simplified(goal, replaced(expr, spread), search)
+    return Algebra(goal).simple(simplified(goal, replaced(expr, spread), search))
 
 
 def _settled(goal: Statement, search: Search, lemmas: list[Known], formula: Formula) -> Known:
     """A formula in closed forms, which follows from lemmas about terms that have them."""
 
+    def rewritten(goal: Statement, links: list[Relation]) -> Proof:
+        if not links:
+            return pointwise(search)(goal)
+        link, *rest = links
+        return search.by(goal, structure.equal_throughout, [None, lambda goal: rewritten(goal, rest)], term=link.left, value=link.right)
+
     def valued(goal: Statement) -> Proof:
         pending = [term for known in lemmas for term in terms_of(known.formula) if term not in terms_of(formula)]
-        links = [Relation(term, "=", value) for term in dict.fromkeys(pending) if (value := simplified(goal, term, search)) != term]
+        values = {term: simplified(goal, term, search) for term in pending}
+        links = [Relation(term, "=", Algebra(goal).simple(value)) for term, value in values.items() if value != term]
         steps = [Known(link, search.prove) for link in links]
-        return with_lemmas(goal, search, [*steps, *lemmas], pointwise(search))
+        return with_lemmas(goal, search, [*steps, *lemmas], lambda goal: rewritten(goal, links))
 
     return Known(formula, valued)
 
