@@ -1,9 +1,11 @@
 """Shares one time budget between the refuter and the prover, and writes their results as certificates."""
 
+import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from lemmacheck.kernel import forms, replay
@@ -16,9 +18,11 @@ from lemmacheck.search.prover import OutOfTime, Prover
 from lemmacheck.search.refuter import Finding, Refuter
 
 FIRST_SLICE = 0.15
-REFUTER_SHARE = 0.3
+LONGEST_SLICE = 0.6
+AFTER_FAILURE = 1.0
+REFUTER_SHARE = 0.2
 # The end of the budget goes to proving part of the range, for a claim that stays undecided.
-PART_SHARE = 0.08
+PART_SHARE = 0.06
 STRATEGIES = {
     "monotone": "derivatives",
     "peak": "derivatives",
@@ -51,87 +55,71 @@ def _encoded(point: dict[str, Expr]) -> dict[str, Any]:
     return {name: encode(point[name]) for name in sorted(point)}
 
 
-def _witnessed(statement: Statement, finding: Finding) -> Certificate:
-    return _certificate(statement, finding.verdict, witness=_encoded(finding.point))
+def _witnessed(statement: Statement, finding: Finding | None) -> Certificate | None:
+    return _certificate(statement, finding.verdict, witness=_encoded(finding.point)) if finding else None
 
 
 class _Link:
-    """The search on one link of a chain."""
+    """The search on one link of a chain. Each method returns None when its time is up."""
 
     def __init__(self, statement: Statement, prover: Prover) -> None:
         self.statement, self.prover = statement, prover
         self.refuter = Refuter(statement)
         self.provable = True
 
+    def _proofs(self, goals: Callable[[Statement], list[Task]], until: float) -> list[Proof] | None:
+        with suppress(OutOfTime, Rejected):
+            return self.prover.prove(goals(self.statement), until)
+        return None
+
     def prove(self, until: float) -> Certificate | None:
-        if self.refuter.example is None:
+        if (example := self.refuter.example) is None:
             return self._vacuous(until)
-        if self.provable:
-            with suppress(OutOfTime):
-                proofs = _proofs(self.prover, replay.whole_claim, self.statement, until)
-                if proofs is not None:
-                    return _certificate(
-                        self.statement, "proved", example=_encoded(self.refuter.example), proofs=proofs
-                    )
-                self.provable = False
+        if self.provable and (proofs := self._proofs(replay.whole_claim, until)) is not None:
+            return _certificate(self.statement, "proved", example=_encoded(example), proofs=proofs)
+        # With time to spare, the prover has run out of moves.
+        self.provable &= time.monotonic() > until
         return None
 
     def _vacuous(self, until: float) -> Certificate | None:
-        def attempt(indices: list[int], until: float) -> list[Proof] | None:
-            with suppress(OutOfTime):
-                return _proofs(
-                    self.prover, lambda statement: replay.no_point(statement, indices), self.statement, until
-                )
-            return None
-
         clashing = list(range(len(self.statement.conditions)))
-        if (proofs := attempt(clashing, until)) is None:
+        if (proofs := self._proofs(partial(replay.no_point, clashing=clashing), until)) is None:
             return None
         for index in reversed(clashing):
             fewer = [other for other in clashing if other != index]
-            if (shorter := attempt(fewer, time.monotonic() + FIRST_SLICE)) is not None:
+            shorter = self._proofs(partial(replay.no_point, clashing=fewer), time.monotonic() + FIRST_SLICE)
+            if shorter is not None:
                 clashing, proofs = fewer, shorter
         return _certificate(self.statement, "vacuous", clashing=clashing, proofs=proofs)
 
-    def refute(self, until: float, *, briefly: bool = False) -> Certificate | None:
-        finding = self.refuter.glance(until) if briefly else self.refuter.hunt(until)
-        return _witnessed(self.statement, finding) if finding else None
+    def glance(self, until: float) -> Certificate | None:
+        return _witnessed(self.statement, self.refuter.glance(until))
+
+    def refute(self, until: float) -> Certificate | None:
+        return _witnessed(self.statement, self.refuter.hunt(until))
 
     def where_defined(self, certificate: Certificate, until: float) -> Certificate:
         """Add whether an undefined claim holds where it has a value."""
         refuter = Refuter(self.statement, where_defined=True)
-        finding = refuter.glance(until)
-        if finding is None:
-            with suppress(OutOfTime):
-                if (
-                    proofs := _proofs(self.prover, replay.where_defined, self.statement, _share(until, 0.7))
-                ) is not None:
-                    return {**certificate, "proofs": proofs}
+        if (finding := refuter.glance(until)) is None:
+            if (proofs := self._proofs(replay.where_defined, _share(until, 0.7))) is not None:
+                return {**certificate, "proofs": proofs}
             finding = refuter.hunt(until)
         return {**certificate, "counterexample": _encoded(finding.point)} if finding else certificate
 
     def undecided(self) -> Attempt:
-        used = dict.fromkeys(phrase for rule, phrase in STRATEGIES.items() if rule in self.prover.rules_tried)
-        tightest = self.refuter.tightest[1] if self.refuter.tightest else None
         if self.refuter.example is None:
             return Attempt(tried=("finding a point that meets the conditions", "showing that there is none"))
-        return Attempt(
-            tried=("a search for counterexamples", "Z3", "enclosures", *used),
-            tightest=tightest and tightest.exact(),
-        )
+        used = dict.fromkeys(phrase for rule, phrase in STRATEGIES.items() if rule in self.prover.rules_tried)
+        tightest = self.refuter.tightest[1].exact() if self.refuter.tightest else None
+        return Attempt(tried=("a search for counterexamples", "Z3", "enclosures", *used), tightest=tightest)
 
     def part(self, until: float) -> tuple[tuple[Formula, ...], Certificate] | None:
         options = list(narrowings(self.statement, self.refuter))
         for index, extra in enumerate(options):
-            link = _Link(
-                replace(self.statement, conditions=(*self.statement.conditions, *extra)), self.prover
-            )
-            stop = _share(until, 1 / (len(options) - index))
-            if (
-                not link.refute(stop, briefly=True)
-                and link.refuter.example is not None
-                and (found := link.prove(stop))
-            ):
+            narrower = replace(self.statement, conditions=(*self.statement.conditions, *extra))
+            link, stop = _Link(narrower, self.prover), _share(until, 1 / (len(options) - index))
+            if not link.glance(stop) and link.refuter.example is not None and (found := link.prove(stop)):
                 return extra, found
         return None
 
@@ -139,14 +127,6 @@ class _Link:
 def _share(until: float, share: float) -> float:
     now = time.monotonic()
     return now + share * (until - now)
-
-
-def _proofs(prover: Prover, goals: Any, statement: Statement, until: float) -> list[Proof] | None:
-    try:
-        tasks: list[Task] = goals(statement)
-        return prover.prove(tasks, until)
-    except Rejected:
-        return None
 
 
 def decide(statement: Statement, *, seconds: float) -> Iterator[tuple[int, Attempt]]:
@@ -165,16 +145,24 @@ def decide(statement: Statement, *, seconds: float) -> Iterator[tuple[int, Attem
         except Rejected as error:
             yield index, Attempt(tried=(f"nothing, since {error}",))
     undefined = []
-    for turn in _turns(stop):
+    for action, length in _turns():
         for index, link in list(links.items()):
-            if (certificate := turn(link)) is not None:
-                yield index, Attempt(certificate)
-                del links[index]
-                undefined += [(index, link, certificate)] * (certificate["verdict"] == "undefined")
-        if not any(link.provable or link.statement.variables for link in links.values()):
+            share = 1 if link.provable or action is not _Link.refute else 1 / REFUTER_SHARE
+            if (certificate := action(link, min(stop, time.monotonic() + share * length))) is None:
+                continue
+            yield index, Attempt(certificate)
+            del links[index]
+            if certificate["verdict"] != "proved":
+                # The chain has failed, so the other links are a detail.
+                stop = deadline = min(stop, time.monotonic() + AFTER_FAILURE)
+            if certificate["verdict"] == "undefined":
+                undefined.append((index, link, certificate))
+        if time.monotonic() >= stop or not any(
+            link.provable or link.statement.variables for link in links.values()
+        ):
             break
     for index, link, certificate in undefined:
-        yield index, Attempt(link.where_defined(certificate, min(deadline, time.monotonic() + 1)))
+        yield index, Attempt(link.where_defined(certificate, deadline))
     for index, link in links.items():
         yield index, link.undecided()
     for index, link in links.items():
@@ -182,20 +170,13 @@ def decide(statement: Statement, *, seconds: float) -> Iterator[tuple[int, Attem
             yield index, replace(link.undecided(), part=part)
 
 
-def _turns(stop: float) -> Iterator[Any]:
+def _turns() -> Iterator[tuple[Callable[[_Link, float], Certificate | None], float]]:
     """A glance for counterexamples, and then proving and refuting by turns that grow longer."""
-
-    def within(seconds: float) -> float:
-        return min(stop, time.monotonic() + seconds)
-
-    yield lambda link: link.refute(within(FIRST_SLICE), briefly=True)
-    length = FIRST_SLICE
-    while time.monotonic() < stop:
-        yield lambda link, length=length: link.prove(within(length))
-        yield lambda link, length=length: link.refute(
-            within(length * (REFUTER_SHARE if link.provable else 2))
-        )
-        length = min(1.5 * length, max(0.6, (stop - time.monotonic()) / 4))
+    yield _Link.glance, FIRST_SLICE
+    for count in itertools.count():
+        length = min(FIRST_SLICE * (1 + count), LONGEST_SLICE)
+        yield _Link.prove, length
+        yield _Link.refute, max(length * REFUTER_SHARE, FIRST_SLICE / 2)
 
 
 def refute(statement: Statement, *, seconds: float) -> Certificate | None:
@@ -206,5 +187,4 @@ def refute(statement: Statement, *, seconds: float) -> Certificate | None:
         return refute_beyond(statement, seconds)
     until = time.monotonic() + seconds
     refuter = Refuter(statement)
-    finding = refuter.glance(until) or refuter.hunt(until)
-    return _witnessed(statement, finding) if finding else None
+    return _witnessed(statement, refuter.glance(until) or refuter.hunt(until))

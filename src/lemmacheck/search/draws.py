@@ -23,8 +23,13 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in _SAME_NAME.split()},
     **{name: getattr(special, name) for name in ("gamma", "erf", "erfc", "factorial")},
     **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan")},
-    **{"neg": np.negative, "div": np.divide, "pow": np.power, "Phi": special.ndtr, "binomial": special.binom},
-    **{"pi": lambda: np.pi, "e": lambda: np.e},
+    "neg": np.negative,
+    "div": np.divide,
+    "pow": np.power,
+    "Phi": special.ndtr,
+    "binomial": special.binom,
+    "pi": lambda: np.pi,
+    "e": lambda: np.e,
 }
 DRAWS: dict[str, Callable[..., Any]] = {
     "Bernoulli": lambda rng, size, p: rng.random(size) < p,
@@ -41,7 +46,9 @@ DRAWS: dict[str, Callable[..., Any]] = {
 
 
 class _Outcomes:
-    def __init__(self, statement: Statement, point: Mapping[str, float], rng: np.random.Generator, size: int) -> None:
+    def __init__(
+        self, statement: Statement, point: Mapping[str, float], rng: np.random.Generator, size: int
+    ) -> None:
         self.statement, self.point, self.rng, self.size = statement, point, rng, size
         self.drawn: dict[Expr, Any] = {}
         self.terms = 0
@@ -60,7 +67,9 @@ class _Outcomes:
                 self.terms += len(indices)
                 if self.terms > MOST_TERMS:
                     raise ValueError("too many terms")
-                parts = [self.value(span.body.body, {**values, span.body.variable: float(k)}) for k in indices]
+                parts = [
+                    self.value(span.body.body, {**values, span.body.variable: float(k)}) for k in indices
+                ]
                 return reduce(_JOINS[JOINS[function]], parts or [{"sum": 0.0, "prod": 1.0}[function]])
             case Call(function, arguments):
                 parts = [self.value(part, values) for part in arguments]

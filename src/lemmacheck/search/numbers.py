@@ -7,7 +7,7 @@ from flint import arb, fmpq, fmpz_mat
 from lemmacheck.kernel.context import context_of
 from lemmacheck.kernel.numeric import Balls
 from lemmacheck.kernel.terms import ONE, PI, Term, number
-from lemmacheck.search.sampling import midpoint
+from lemmacheck.search.sampling import midpoint, nearest_integer
 
 RELATION_BITS = 80
 LARGEST_COEFFICIENT = 2000
@@ -32,7 +32,7 @@ def simplest_between(low: fmpq, high: fmpq) -> fmpq:
 def _relation(values: list[arb]) -> list[int] | None:
     """Small integers that combine the values to nearly 0."""
     rows = [
-        [int(i == j) for j in range(len(values))] + [midpoint(value * 2**RELATION_BITS).round()]
+        [int(i == j) for j in range(len(values))] + [int(nearest_integer(midpoint(value * 2**RELATION_BITS)))]
         for i, value in enumerate(values)
     ]
     best = [int(entry) for entry in fmpz_mat(rows).lll().tolist()[0]]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from flint import fmpq
+
 from lemmacheck.kernel.terms import variable
 from lemmacheck.kernel.tree import Formula, Statement, Variable, relation, variable_names
 from lemmacheck.search.numbers import simplest_between
@@ -17,8 +19,8 @@ def narrowings(statement: Statement, refuter: Refuter) -> Iterator[tuple[Formula
     inner: dict[str, tuple[Formula, ...]] = {}
     for name in names:
         low, high = context.span(variable(name))
-        start = low.value if not low.infinite else min(high.value, 0) - 10
-        end = high.value if not high.infinite else max(start, 0) * 2 + 10
+        start = low.value if not low.infinite else fmpq(min(int(high.value), 0) - 10)
+        end = high.value if not high.infinite else fmpq(max(int(start), 0) * 2 + 10)
         tenth = (end - start) / 10
         first, last = (
             simplest_between(start + tenth, start + 2 * tenth),

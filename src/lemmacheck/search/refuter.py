@@ -6,7 +6,6 @@ import random
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
@@ -14,24 +13,22 @@ from flint import arb, ctx, fmpq
 from lemmacheck.kernel import logic, points
 from lemmacheck.kernel.balls import enclose
 from lemmacheck.kernel.encoding import Rejected
-from lemmacheck.kernel.tree import Expr, Formula, Relation, Statement, Variable
+from lemmacheck.kernel.tree import Expr, Formula, Relation, Statement
+from lemmacheck.search import starts
 from lemmacheck.search.models import algebraic_points, failure_regions
-from lemmacheck.search.sampling import BITS, Choice, Place, Region, Sampler, precision_for
+from lemmacheck.search.sampling import BITS, Place, Region, Sampler, precision_for
+from lemmacheck.search.starts import Choices
 from lemmacheck.search.witnesses import simplest
 
-NEAR, FAR = (0.7, 1.5, 1.5, 3.0), (1.0, 3.0, 8.0, 25.0, 100.0, 1000.0)
-PLAIN: tuple[Choice, ...] = (fmpq(1), -math.inf, fmpq(0), math.inf, 0.0, fmpq(2), fmpq(1, 2), fmpq(-1))
-MOST_PLAIN_POINTS = 60
+POINTS_IN_A_ROUND = 150
 MOST_EXACT_CHECKS = 12
 DESCENT_STEPS = 50
+PATIENCE_WITH_TIES = 30
 
 
 class Finding(NamedTuple):
     verdict: str
     point: dict[str, Expr]
-
-
-Choices = dict[str, Choice]
 
 
 def margin(formula: Formula, place: Place) -> arb:
@@ -47,6 +44,11 @@ def margin(formula: Formula, place: Place) -> arb:
         if result < 0 if formula.kind == "and" else result > 0:
             break
     return result
+
+
+def _score(room: arb) -> float:
+    """Increases with the margin, and keeps changing where the margin is very near 0 or 1."""
+    return float(room.log().mid() if room < 0.5 else -(1 - room).mid().max(arb(2) ** -9000).log())
 
 
 def _is_strict(formula: Formula) -> bool:
@@ -65,7 +67,7 @@ class Refuter:
         self.example: dict[str, Expr] | None = None
         self.tightest: tuple[float, Place] | None = None
         self._rng = random.Random(0)
-        self._exact_checks = 0
+        self._exact_checks = self._ties = 0
         self._looks = self._all_looks()
 
     def hunt(self, until: float) -> Finding | None:
@@ -78,10 +80,9 @@ class Refuter:
         return None
 
     def glance(self, until: float) -> Finding | None:
+        """One quick pass over the likeliest points."""
         for region in self.regions:
-            for choices in itertools.chain(
-                self._plain(region), (region.random_choices(self._rng, NEAR) for _ in range(30))
-            ):
+            for choices in starts.likeliest(region, self._rng):
                 finding = self._look(region, choices)[1]
                 if finding or time.monotonic() > until:
                     return finding
@@ -89,68 +90,36 @@ class Refuter:
 
     def _all_looks(self) -> Iterator[Finding | None]:
         for round_number in itertools.count():
-            for region in self.regions:
-                self._exact_checks = 0
-                starts = []
-                for count in range(150 if region.names else 1):
-                    choices = (
-                        self._near_plain(region)
-                        if count % 3 == 2
-                        else region.random_choices(self._rng, FAR if count % 3 else NEAR)
-                    )
-                    score, finding = self._look(region, choices)
-                    yield finding
-                    starts.append((score, count, choices))
-                # The tightest points are often harmless ties, so other starts get their turn.
-                usable = sorted(start for start in starts if math.isfinite(start[0]))
-                for score, _, choices in usable[:1] + self._rng.sample(usable, min(len(usable), 2)):
-                    yield from self._descend(region, choices, score)
+            for region in self.regions if self.statement.variables else ():
+                yield from self._round(region)
             if round_number == 0:
                 yield from self._from_algebra()
             if not self.regions or not self.statement.variables:
                 return
 
+    def _round(self, region: Region) -> Iterator[Finding | None]:
+        self._exact_checks, scored = 0, []
+        for choices in starts.varied(region, self._rng, POINTS_IN_A_ROUND):
+            score, finding = self._look(region, choices)
+            yield finding
+            if math.isfinite(score):
+                scored.append((score, choices))
+        scored.sort(key=lambda pair: pair[0])
+        # The tightest points are often harmless ties, so other starts get their turn.
+        for score, choices in scored[:1] + self._rng.sample(scored, min(len(scored), 2)):
+            yield from self._descend(region, choices, score)
+
     def _from_algebra(self) -> Iterator[Finding | None]:
         """Try the edges of domains, ties and Z3's models, which sampling would never hit."""
         for region in failure_regions(self.statement, self.conclusion):
             self._exact_checks = 0
-            for choices in itertools.islice(self._plain(region), 12):
+            for choices in itertools.islice(starts.plain(region, self._rng), 12):
                 yield self._look(region, choices)[1]
             for point in algebraic_points(region):
                 yield self._certified(point)
         for region in self.regions if self.example is None else ():
             for point in algebraic_points(region):
                 yield self._certified(point)
-
-    def _plain(self, region: Region) -> Iterator[Choices]:
-        names = region.names
-        yield from (dict.fromkeys(names, choice) for choice in PLAIN[:5])
-        if len(PLAIN) ** len(names) <= MOST_PLAIN_POINTS + 4:
-            yield from (
-                dict(zip(names, row, strict=True)) for row in itertools.product(PLAIN, repeat=len(names))
-            )
-        for _ in range(MOST_PLAIN_POINTS // 2 if len(names) > 1 else 0):
-            yield self._plain_choice(region)
-
-    def _plain_choice(self, region: Region) -> Choices:
-        choices: Choices = {}
-        for name in region.names:
-            choices[name] = self._rng.choice([*PLAIN, 0.0, -math.inf, *map(Variable, choices)])
-        return choices
-
-    def _near_plain(self, region: Region) -> Choices:
-        """A plain point, moved a little: inequalities that are too sharp fail just beside their ties."""
-        size, choices = 10 ** -self._rng.uniform(0.5, 5), self._plain_choice(region)
-        for name, choice in choices.items():
-            nudge = self._rng.gauss(0, size)
-            if not isinstance(choice, float):
-                if name not in region.context.integers:
-                    choices[name] = choice + (fmpq if isinstance(choice, fmpq) else Fraction)(
-                        *nudge.as_integer_ratio()
-                    )
-            elif math.isfinite(choice):
-                choices[name] = choice + nudge
-        return choices
 
     def _descend(self, region: Region, choices: Choices, score: float) -> Iterator[Finding | None]:
         """Pattern search on the margin, with a step for each coordinate that grows while it helps."""
@@ -168,44 +137,47 @@ class Refuter:
                 steps[name] *= -0.55
 
     def _look(self, region: Region, choices: Choices) -> tuple[float, Finding | None]:
-        """Return the logarithm of the margin at a point, and what the kernel certifies there."""
+        """Return the score of the margin at a point, and what the kernel certifies there."""
         place, room = self._measure(region, choices)
         if place is None:
             return math.inf, None
         if self.example is None and points.meets_conditions(self.statement, place.exact()):
             self.example = place.exact()
         if room > 0:
-            score = (
-                float(room.log().mid()) if room < 0.5 else -float((1 - room).mid().max(arb(2) ** -9000).log())
-            )
+            score = _score(room)
             if self.tightest is None or score < self.tightest[0]:
                 self.tightest = score, place
             return score, None
-        suspect = room < 0 or not room.is_finite() or _is_strict(self.conclusion) or not region.names
+        if not (room < 0 or self._worth_exact_check(place, room)):
+            return math.inf, None
+        self._exact_checks += 1
+        if (finding := self._certified(place.exact())) is None:
+            return math.inf, None
+
+        def fails_alike(place: Place) -> bool:
+            return not margin(self.conclusion, place) > 0 and self._verdict(place.exact()) == finding.verdict
+
+        simple = simplest(self.statement, region, choices, fails_alike)
+        return -math.inf, Finding(finding.verdict, simple or finding.point)
+
+    def _worth_exact_check(self, place: Place, room: arb) -> bool:
+        suspect = not room.is_finite() or _is_strict(self.conclusion) or not place.values
         small = all(value.height_bits() < 200 for value in place.values.values() if isinstance(value, fmpq))
-        if suspect and (room < 0 or (small and self._exact_checks < MOST_EXACT_CHECKS)):
-            self._exact_checks += 1
-            if finding := self._certified(place.exact()):
-                wanted = finding.verdict
-
-                def same(place: Place) -> bool:
-                    return not margin(self.conclusion, place) > 0 and self._verdict(place.exact()) == wanted
-
-                return -math.inf, Finding(
-                    wanted, simplest(self.statement, region, choices, same) or finding.point
-                )
-        return math.inf, None
+        return suspect and small and self._exact_checks < MOST_EXACT_CHECKS
 
     def _measure(self, region: Region, choices: Choices) -> tuple[Place | None, arb]:
+        """The margin, at rising precision while its sign is unclear."""
         bits = BITS if region.caps else precision_for(choices.values())
-        # Ties cost the most and tell the least, so only some get the highest precisions.
         slow = any(isinstance(choice := choices[name], float) and choice > 3 for name in region.caps)
-        for precision in (bits, 4 * bits, 24 * bits)[: 1 if slow else 3 if self._rng.random() < 0.3 else 2]:
+        # Ties cost the most and tell the least, so the highest precision is used less as they pile up.
+        eager = self._rng.random() * (PATIENCE_WITH_TIES + self._ties) < PATIENCE_WITH_TIES
+        for precision in (bits, 4 * bits, 16 * bits)[: 1 if slow else 2 + eager]:
             with ctx.workprec(precision):
                 place = region.place(choices)
                 room = margin(self.conclusion, place) if place else arb.nan()
             if place is None or room > 0 or room < 0 or room.is_zero() or precision > 1500:
                 break
+        self._ties += precision == 16 * bits and 0 in room
         return place, room
 
     def _verdict(self, point: dict[str, Expr]) -> str | None:

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
-from lemmacheck.kernel import logic, points, signs
+from lemmacheck.kernel import logic, signs
 from lemmacheck.kernel.balls import Value, evaluate
 from lemmacheck.kernel.context import Context
 from lemmacheck.kernel.numeric import Balls, signs_of
@@ -29,6 +29,10 @@ Choice = float | fmpq | Expr
 
 def as_fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
+
+
+def nearest_integer(value: fmpq) -> fmpq:
+    return fmpq((value + fmpq(1, 2)).floor())
 
 
 def midpoint(ball: arb) -> fmpq:
@@ -128,11 +132,10 @@ class Region:
             if isinstance(option, float):
                 option = option if high else min(option, self.caps.get(name, math.inf))
                 option = _position(option, low, high, name in self.context.integers)
+            value = evaluate(option, place.values) if isinstance(option, Expr) else option
             if isinstance(option, Expr):
-                place.trees[name], option = option, evaluate(option, place.values)
-            if isinstance(option, arb) and option.is_integer():
-                option = midpoint(option)
-            place.values[name] = option
+                place.trees[name] = option
+            place.values[name] = midpoint(value) if isinstance(value, arb) and value.is_integer() else value
             if self._fits(place, section, low, high):
                 return True
         return False
@@ -168,15 +171,12 @@ def _position(coordinate: float, low: _Edge | None, high: _Edge | None, whole: b
     near, far, way = (low, high, 1) if low and (coordinate <= 0 or not high) else (high, low, -1)
     if near is None:
         value = midpoint(_rounded(arb(max(-FARTHEST, min(FARTHEST, coordinate))).sinh()))
-        return fmpq(value.round()) if whole else value
+        return nearest_integer(value) if whole else value
     distance = coordinate * way
     if distance == -math.inf and not near.strict and not whole:
         return near.tree
     size, start = arb(max(-FARTHEST, min(FARTHEST, distance))).exp(), arb(near.value)
-    if far:
-        offset = abs(arb(far.value) - start) * size / (1 + size)
-    else:
-        offset = size * (abs(start) if abs(start) > 1 else 1)
+    offset = abs(arb(far.value) - start) * size / (1 + size) if far else size * abs(start).max(arb(1))
     if whole:
         first = (near.value * way).floor() + 1 if near.strict else (near.value * way).ceil()
         return (midpoint(arb(first).upper()) + midpoint(offset).floor()).ceil() * fmpq(way)
@@ -201,35 +201,14 @@ def slow_variables(node: Expr | Formula) -> frozenset[str]:
 
 
 class Sampler:
-    """Rational points that are certified to meet a statement's conditions."""
+    """A statement's conditions as regions to draw from: one for each way in which they can hold."""
 
     def __init__(self, statement: Statement) -> None:
-        self.statement = statement
         contexts = logic.cases(statement.conditions, statement.integers)
         caps = dict.fromkeys(slow_variables(statement.conclusion), MODEST)
         self.regions = [
             Region(case, statement.variables, caps) for case in contexts if not case.contradictory
         ]
-
-    def point(self, unit: Sequence[float]) -> dict[str, Fraction] | None:
-        """Map one number in [0, 1] for each variable to a point. 0 and 1 are the ends, with extreme scales near."""
-        coordinates = [
-            (u - 0.5) / (u * (1 - u)) if 0 < u < 1 else math.copysign(math.inf, u - 0.5) for u in unit
-        ]
-        # The digits far down the numbers choose among the cases of an `or`.
-        first = int(sum(unit) * 1009) % max(1, len(self.regions))
-        for region in self.regions[first:] + self.regions[:first]:
-            for reach in (math.inf, 500.0, 30.0):
-                choices = {
-                    name: max(-reach, min(reach, coordinate))
-                    for name, coordinate in zip(self.statement.variables, coordinates, strict=True)
-                }
-                with ctx.workprec(precision_for(choices.values())):
-                    place = region.place(choices)
-                if place and all(isinstance(value, fmpq) for value in place.values.values()):
-                    if points.meets_conditions(self.statement, place.exact()):
-                        return {name: as_fraction(place.values[name]) for name in self.statement.variables}
-        return None
 
 
 def precision_for(choices: Iterable[Choice]) -> int:

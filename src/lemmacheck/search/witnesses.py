@@ -9,7 +9,7 @@ from lemmacheck.kernel import points
 from lemmacheck.kernel.balls import Value
 from lemmacheck.kernel.tree import Expr, Number, Statement, call
 from lemmacheck.search.numbers import simplest_between
-from lemmacheck.search.sampling import Choice, Place, Region, midpoint, precision_for
+from lemmacheck.search.sampling import Choice, Place, Region, midpoint, nearest_integer, precision_for
 
 PLAIN_VALUES = tuple(
     fmpq(*pair)
@@ -42,7 +42,7 @@ def _power_of_ten(value: fmpq) -> int | None:
 def _simpler(value: Value) -> Iterator[fmpq]:
     yield from PLAIN_VALUES
     centre = value if isinstance(value, fmpq) else midpoint(value)
-    for origin in dict.fromkeys([fmpq(0), fmpq(centre.round())]):
+    for origin in dict.fromkeys([fmpq(0), nearest_integer(centre)]):
         if offset := centre - origin:
             exponent = round(float(abs(arb(offset)).log() / arb(10).log()))
             rough = sorted({round(exponent * 0.8**step) for step in range(0, 36, 2)}, key=abs)
@@ -73,7 +73,10 @@ def simplest(
                 options = (option for option in dict.fromkeys(_simpler(best.values[name])))
                 limit = _size(best.values[name])
                 for option in sorted((option for option in options if _size(option) < limit), key=_size):
-                    trials = [{**choices, **held, name: option}, {**choices, name: option}]
+                    trials: list[dict[str, Choice]] = [
+                        {**choices, **held, name: option},
+                        {**choices, name: option},
+                    ]
                     found = _first(statement, region, trials[: 1 if trials[0] == trials[1] else 2], accept)
                     if found:
                         choices, best = found

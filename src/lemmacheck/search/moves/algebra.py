@@ -168,7 +168,8 @@ def _by_summands(goal: Goal) -> list[Move]:
     """Prove separately the summands that hold one variable or call, and the rest."""
     if goal.allowed in (ZERO, NONZERO):
         return []
-    looks, weak, found = probe(goal), goal.allowed | ZERO, []
+    looks, weak = probe(goal), goal.allowed | ZERO
+    found: list[Move] = []
     for whole in dict.fromkeys([goal.term, goal.original]):
         scale = quotient(goal.term, whole)
         parts = [

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from flint import arb, ctx, fmpq
 
@@ -84,7 +85,12 @@ def at_flat_ends(goal: Goal) -> list[Move]:
             rows = list(zip(looks.points, looks.values(term), strict=True))[::inward]
             good = [point.point[name] for point, _ in itertools.takewhile(lambda row: row[1] > 0, rows)]
             if order > 1 and len(good) > 8:
-                arguments = {"name": name, "divisor": ONE, "anchor": Anchor(end, False), "inward": inward}
+                arguments: dict[str, Any] = {
+                    "name": name,
+                    "divisor": ONE,
+                    "anchor": Anchor(end, False),
+                    "inward": inward,
+                }
                 expand = partial(apply, rule="taylor", order=order, **arguments)
                 if len(good) == len(rows):
                     found.append(Move(0, partial(expand, goal)))
@@ -193,10 +199,10 @@ def off_the_ends(goal: Goal) -> Iterator[Move]:
     (name,) = names(goal)
     low, high = goal.context.span(variable(name))
     if high.infinite and not low.infinite and low.value < 500:
-        yield Move(1.2, partial(_cut, goal, name, number(max(low.value.floor(), 1) * 8)))
+        yield Move(1.2, partial(_cut, goal, name, number(max(int(low.value), 1) * 8)))
     elif low.infinite:
         yield Move(
-            1.2, partial(_cut, goal, name, number(0 if high.infinite else min(high.value.floor(), -1) * 8))
+            1.2, partial(_cut, goal, name, number(0 if high.infinite else min(int(high.value), -1) * 8))
         )
     elif not high.infinite:
         quarter = (high.value - low.value) / 4

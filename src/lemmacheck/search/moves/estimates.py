@@ -146,7 +146,8 @@ def _candidates(goal: Goal, instance: Instance, fact: Fact, multiplier: Term) ->
 
 
 def _bounds(goal: Goal, atom: Atom) -> list[Move]:
-    parts, found = goal.term.coefficients(atom), []
+    parts = goal.term.coefficients(atom)
+    found: list[Move] = []
     # Of two bounds that both leave the goal true, the shorter leaves less to do.
     facts = sorted(FUNCTIONS[atom.function].facts, key=lambda fact: sum(1 for _ in walk(fact.relation)))
     for fact in facts if max(parts) == 1 else ():
@@ -160,15 +161,14 @@ def _bounds(goal: Goal, atom: Atom) -> list[Move]:
 
 def _exponential_bounds(goal: Goal) -> list[Move]:
     """Bound one whole product of exponentials."""
-    found = []
+    found: list[Move] = []
     for key, part in grouped(
         goal.term, {a for a in goal.term.atoms if a.function == "exp" and a.variables}
     ).items():
-        for reference in dict.fromkeys([key]) if key != ONE else ():
-            exponent = total(atom.arguments[0] * number(k) for atom, k in reference.items[0][0])
-            for fact in FUNCTIONS["exp"].facts:
-                with suppress(Rejected):
-                    found += _candidates(goal, (fact.name, (exponent,), NOUGHT), fact, part)
+        exponent = total(atom.arguments[0] * number(k) for atom, k in key.items[0][0])
+        for fact in FUNCTIONS["exp"].facts if exponent else ():
+            with suppress(Rejected):
+                found += _candidates(goal, (fact.name, (exponent,), NOUGHT), fact, part)
     return found
 
 

@@ -75,11 +75,13 @@ def _integer_moves(goal: Goal) -> Iterator[Move]:
 def _inversions(goal: Goal) -> Iterator[Move]:
     """Take as the variable a call that is nested in another, or that derivatives do not remove."""
     nested = {inner for atom in goal.term.all_atoms for part in atom.arguments for inner in part.all_atoms}
-    under_roots = {atom for atom, exponent in goal.term.powers if exponent.denominator > 1}
+    raised_up = {
+        atom for atom, k in goal.term.powers if k.denominator > 1 or (k > 1 and atom.function != "log")
+    }
     for atom in transcendental(goal.term):
         if atom.function in ("W0", "Wm1"):
             cost = 0.2 if len(atom.variables) == 1 else 0.6
-        elif (atom.function == "log" and atom in nested | under_roots) or (atom.function in ("asin", "atan") and (atom in nested or max(goal.term.coefficients(atom)) > 1)):
+        elif atom.function in ("log", "asin", "atan") and atom in nested | raised_up:
             cost = 1.4
         else:
             continue
