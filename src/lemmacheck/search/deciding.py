@@ -111,8 +111,10 @@ class _Link:
         if self.refuter.example is None:
             return Attempt(tried=("finding a point that meets the conditions", "showing that there is none"))
         used = dict.fromkeys(phrase for rule, phrase in STRATEGIES.items() if rule in self.prover.rules_tried)
-        tightest = self.refuter.tightest[1].exact() if self.refuter.tightest else None
-        return Attempt(tried=("a search for counterexamples", "Z3", "enclosures", *used), tightest=tightest)
+        return Attempt(
+            tried=("a search for counterexamples", "Z3", "enclosures", *used),
+            tightest=self.refuter.tightest(),
+        )
 
     def part(self, until: float) -> tuple[tuple[Formula, ...], Certificate] | None:
         options = list(narrowings(self.statement, self.refuter))
@@ -163,11 +165,11 @@ def decide(statement: Statement, *, seconds: float) -> Iterator[tuple[int, Attem
             break
     for index, link, certificate in undefined:
         yield index, Attempt(link.where_defined(certificate, deadline))
-    for index, link in links.items():
-        yield index, link.undecided()
+    attempts = {index: link.undecided() for index, link in links.items()}
+    yield from attempts.items()
     for index, link in links.items():
         if link.refuter.example is not None and (part := link.part(_share(deadline, 1 / len(links)))):
-            yield index, replace(link.undecided(), part=part)
+            yield index, replace(attempts[index], part=part)
 
 
 def _turns() -> Iterator[tuple[Callable[[_Link, float], Certificate | None], float]]:

@@ -8,11 +8,13 @@ from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.motion import Anchor
 from lemmacheck.kernel.proofs import Proof, Task, arguments_of, subgoals
 from lemmacheck.kernel.terms import ONE, Term, to_tree, total
-from lemmacheck.kernel.tree import Statement
+from lemmacheck.kernel.tree import Call, Expr, Statement
 from lemmacheck.language import show
 
 # Steps that only rearrange the hypotheses, and that an author would not write down.
 SILENT = frozenset({"each", "pick", "otherwise", "forget", "drop"})
+CLOSING = frozenset({"polynomial", "bisect"})
+LONGEST_FORMULA = 110
 
 
 def explain(statement: Statement, certificate: replay.Certificate) -> list[str]:
@@ -33,25 +35,38 @@ def explain(statement: Statement, certificate: replay.Certificate) -> list[str]:
     return lines or ["Simplify; the sign of what is left follows from the conditions."]
 
 
-def _lines(goals: list[Task], proofs: list[Proof], depth: int) -> Iterator[str]:
+def _lines(goals: list[Task], proofs: list[Proof], depth: int, stated: Goal | None = None) -> Iterator[str]:
     for goal, step in zip(goals, proofs, strict=True):
-        left, indent = subgoals(goal, step), depth
+        left, indent, last = subgoals(goal, step), depth, stated
         if isinstance(goal, Goal) and step["rule"] not in SILENT:
-            claim = (
-                _relation(goal.term, goal.allowed)
-                if goal.term.variables or goal.allowed
-                else "a contradiction"
-            )
-            ending = (
-                "" if left else " What remains is immediate." * (step["rule"] not in ("polynomial", "bisect"))
-            )
-            yield f"{'  ' * depth}To show {claim}: {_words(goal, step['rule'], arguments_of(step, goal))}.{ending}"
-            indent += len(left) > 1
-        yield from _lines(left, step.get("then", []), indent)
+            words = _words(goal, step["rule"], arguments_of(step, goal))
+            ending = "" if left or step["rule"] in CLOSING else " What remains is immediate."
+            yield f"{'  ' * depth}{_opening(goal, stated)} {words}.{ending}"
+            indent, last = depth + (len(left) > 1), goal
+        yield from _lines(left, step.get("then", []), indent, last)
+
+
+def _opening(goal: Goal, parent: Goal | None) -> str:
+    """State the goal, unless it is too long to read. If it is unchanged, name the case that it is in."""
+    if parent and goal.term == parent.term:
+        new = [_relation(*part) for part in goal.context.hypotheses if part not in parent.context.hypotheses]
+        return f"Where {' and '.join(new)}," if 0 < sum(map(len, new)) <= LONGEST_FORMULA else "Then"
+    claim = _relation(goal.term, goal.allowed)
+    return f"To show {claim if len(claim) <= LONGEST_FORMULA else 'what this leaves'}:"
 
 
 def _text(term: Term) -> str:
-    return show(to_tree(term))
+    return show(_with_powers(to_tree(term)))
+
+
+def _with_powers(expr: Expr) -> Expr:
+    """Write exp(d*log(x)) as x^d."""
+    match expr:
+        case Call("exp", [Call("mul", [exponent, Call("log", [base])])]):
+            return _with_powers(base) ** _with_powers(exponent)
+        case Call(function, arguments):
+            return Call(function, tuple(map(_with_powers, arguments)))
+    return expr
 
 
 def _relation(term: Term, allowed: signs.Signs) -> str:

@@ -23,6 +23,7 @@ from lemmacheck.search.witnesses import simplest
 POINTS_IN_A_ROUND = 150
 MOST_EXACT_CHECKS = 12
 DESCENT_STEPS = 50
+MODERATE_BITS = BITS + 30
 PATIENCE_WITH_TIES = 30
 
 
@@ -65,7 +66,7 @@ class Refuter:
         self.conclusion = logic.positive_form(statement.conclusion)
         self.regions = Sampler(statement).regions
         self.example: dict[str, Expr] | None = None
-        self.tightest: tuple[float, Place] | None = None
+        self._tightest: tuple[arb, Region, Choices] | None = None
         self._rng = random.Random(0)
         self._exact_checks = self._ties = 0
         self._looks = self._all_looks()
@@ -87,6 +88,15 @@ class Refuter:
                 if finding or time.monotonic() > until:
                     return finding
         return None
+
+    def tightest(self) -> dict[str, Expr] | None:
+        """A simple point at which the margin is within a factor 2 of the least that was seen."""
+        if self._tightest is None:
+            return None
+        room, region, choices = self._tightest
+        return simplest(
+            self.statement, region, choices, lambda place: margin(self.conclusion, place) < 2 * room
+        )
 
     def _all_looks(self) -> Iterator[Finding | None]:
         for round_number in itertools.count():
@@ -144,10 +154,12 @@ class Refuter:
         if self.example is None and points.meets_conditions(self.statement, place.exact()):
             self.example = place.exact()
         if room > 0:
-            score = _score(room)
-            if self.tightest is None or score < self.tightest[0]:
-                self.tightest = score, place
-            return score, None
+            # Far out, margins shrink without telling a reader anything.
+            if precision_for(choices.values()) < MODERATE_BITS and (
+                not self._tightest or room < self._tightest[0]
+            ):
+                self._tightest = room, region, choices
+            return _score(room), None
         if not (room < 0 or self._worth_exact_check(place, room)):
             return math.inf, None
         self._exact_checks += 1

@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from flint import arb, ctx, fmpq
 
@@ -85,13 +84,10 @@ def at_flat_ends(goal: Goal) -> list[Move]:
             rows = list(zip(looks.points, looks.values(term), strict=True))[::inward]
             good = [point.point[name] for point, _ in itertools.takewhile(lambda row: row[1] > 0, rows)]
             if order > 1 and len(good) > 8:
-                arguments: dict[str, Any] = {
-                    "name": name,
-                    "divisor": ONE,
-                    "anchor": Anchor(end, False),
-                    "inward": inward,
-                }
-                expand = partial(apply, rule="taylor", order=order, **arguments)
+                anchor = Anchor(end, False)
+                expand = partial(
+                    apply, rule="taylor", name=name, divisor=ONE, anchor=anchor, inward=inward, order=order
+                )
                 if len(good) == len(rows):
                     found.append(Move(0, partial(expand, goal)))
                 near = good[: len(rows) // 2]
