@@ -14,7 +14,7 @@ from lemmacheck.checking.workers import DEFAULT_MEGABYTES, Workers, default_jobs
 from lemmacheck.errors import LemmacheckError, Location
 
 if TYPE_CHECKING:
-    from lemmacheck.language import Claim, Unreadable
+    from lemmacheck.language import Claim, Skipped, Unreadable
 
 CacheChoice = bool | str | os.PathLike[str] | None
 DEFAULT_SECONDS = 5.0
@@ -43,7 +43,7 @@ def check(
 
 
 def check_all(
-    claims: Iterable[str | Claim | Unreadable],
+    claims: Iterable[str | Claim | Skipped | Unreadable],
     *,
     seconds: float = DEFAULT_SECONDS,
     jobs: int | None = None,
@@ -58,19 +58,25 @@ def check_all(
     cache: a folder in which to keep certificates, or True for the user's cache folder.
     explain: whether to put each proof's steps into words, as `Link.steps`.
     """
-    from lemmacheck.language import Unreadable
+    from lemmacheck.checking.displays import check_display
+    from lemmacheck.language import Display, Skipped, Unreadable
 
     seconds = valid_seconds(seconds)
     if jobs is not None and (not isinstance(jobs, numbers.Integral) or jobs < 1):
         raise LemmacheckError(f"`jobs` must be a whole number, 1 or more, not {jobs!r}.")
     if isinstance(claims, str):
         raise LemmacheckError("`check_all` takes a list of claims. For one claim, call `check`.")
-    entries = [entry if isinstance(entry, Unreadable) else as_entry(entry) for entry in claims]
+    entries = [entry if isinstance(entry, Unreadable | Skipped) else as_entry(entry) for entry in claims]
     store, workers = open_cache(cache), Workers(megabytes)
 
-    def check_entry(entry: Claim | Unreadable) -> Result:
+    def check_entry(entry: Claim | Skipped | Unreadable) -> Result:
         if isinstance(entry, Unreadable):
             return Result(entry, "error")
+        if isinstance(entry, Display | Skipped):
+            return check_display(entry, check_claim, seconds)
+        return check_claim(entry, seconds)
+
+    def check_claim(entry: Claim, seconds: float) -> Result:
         found = settle(
             entry.statement,
             workers,

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lemmacheck.language import Claim, Unreadable
+    from lemmacheck.language import Claim, Skipped, Unreadable
 
 # A claim gets the first of these that any of its links has. Only `replay` rejects.
-PRECEDENCE = ("rejected", "vacuous", "refuted", "undefined", "undecided", "proved")
+PRECEDENCE = ("rejected", "vacuous", "refuted", "undefined", "gap", "undecided", "proved")
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,10 @@ class Link:
                     None: ["whether it holds where it is defined was not decided"] if self.witness else [],
                 }
                 return [f"{self.term or 'a term'} has no value{place}", *elsewhere[self.holds_where_defined]]
+            case "gap":
+                return [
+                    f"does not follow from the stated facts, which allow {show_point(self.witness or {})}"
+                ]
             case "rejected":
                 return list(self.tried)
             case "vacuous":
@@ -90,7 +94,7 @@ class Result:
     suggestion: an extra condition under which it is proved, if `check --suggest` found one.
     """
 
-    claim: Claim | Unreadable
+    claim: Claim | Skipped | Unreadable
     verdict: str
     links: tuple[Link, ...] = ()
     seconds: float = 0.0
@@ -125,6 +129,10 @@ class Result:
         """Whether a simulation contradicts an undecided link, which fails the run as a refutation does."""
         return any(link.experiment == "rejected" for link in self.links)
 
+    def in_authors_terms(self, text: str) -> str:
+        """Return a reading or a finding as the terminal shows it."""
+        return text
+
     @property
     def error(self) -> Any:
         """The `LemmacheckError` of a claim that could not be read, or else None."""
@@ -153,7 +161,9 @@ class Result:
             if len(self.links) == 1:
                 phrases += link.findings
             elif link.verdict != "proved":
-                phrases.append(f"link {number} of {len(self.links)} is {link.verdict}: {link.statement}")
+                phrases.append(
+                    f"link {number} of {len(self.links)} is {link.verdict.replace('gap', 'a gap')}: {link.statement}"
+                )
                 phrases += [f"  {phrase}" for phrase in link.findings]
         return phrases + ([f"the search did not finish: {self.stopped}"] if self.stopped else [])
 
@@ -199,7 +209,7 @@ def show_point(point: dict[str, str]) -> str:
 
 def exit_status(results: Iterable[Result]) -> int:
     """2 for unreadable input or none, else 1 if something failed, else 3 if something is undecided."""
-    results = list(results)
+    results = [result for result in results if result.verdict != "skipped"]
     surprises = {result.verdict for result in results if not result.as_expected}
     if not results or "error" in surprises:
         return 2

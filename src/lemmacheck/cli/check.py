@@ -6,7 +6,7 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -18,10 +18,10 @@ from lemmacheck.errors import LemmacheckError, Location
 
 if TYPE_CHECKING:
     from lemmacheck.checking import Result
-    from lemmacheck.language import Claim, Unreadable
+    from lemmacheck.language import Claim, Skipped, Unreadable
 
 # The files that are taken from a folder.
-SUFFIXES = (".claims",)
+SUFFIXES = (".claims", ".tex")
 
 Jobs = Annotated[
     int | None,
@@ -60,7 +60,7 @@ def check(
     """
     from lemmacheck.checking.claims import as_entry, check_all
 
-    entries = [entry for path in find_files(paths or [], SUFFIXES) for entry in read_entries(path)]
+    entries = read_all(paths or [])
     entries += map(as_entry, claims or [])
     checking = check_all(
         entries, seconds=seconds, jobs=jobs, cache=not no_cache, explain=explain, megabytes=memory
@@ -82,7 +82,7 @@ def check(
                 results[-1] = _with_suggestion(result, seconds, memory)
                 if results[-1].suggestion and not as_json:
                     terminal.print_details([f"it is proved if also {results[-1].suggestion}"])
-    advice = "No claims were found there." if paths else "Give a .claims file, a folder, or -c CLAIM."
+    advice = "No claims were found there." if paths else "Give a .claims or .tex file, a folder, or -c CLAIM."
     finish(results, [result.to_json() for result in results] if as_json else None, advice)
 
 
@@ -123,13 +123,21 @@ def replay(
 
 def finish(results: Sequence[Result], as_json: list[dict[str, Any]] | None, advice: str) -> None:
     from lemmacheck.checking import exit_status
+    from lemmacheck.checking.displays import DisplayResult, coverage
 
+    counts = coverage(results)
     if as_json is not None:
-        print(json.dumps({"results": as_json}))
-    elif len(results) > 1:
-        print(terminal.summary(results))
+        print(json.dumps({"results": as_json, **({"displays": counts} if counts["found"] else {})}))
+    else:
+        others = [result for result in results if not isinstance(result, DisplayResult)]
+        if counts["found"]:
+            terminal.print_coverage(results, counts)
+        if others and len(results) > 1:
+            print(terminal.summary(others))
     if not results:
         raise LemmacheckError(f"Nothing to check. {advice}")
+    if counts["skipped"] == len(results):
+        raise LemmacheckError("Nothing was checked, as every display was skipped.")
     raise typer.Exit(exit_status(results))
 
 
@@ -155,6 +163,16 @@ def find_files(paths: Sequence[Path], suffixes: tuple[str, ...]) -> list[Path]:
         for file in inside(path) if os.path.isdir(path) else [path]:
             files.setdefault(os.path.realpath(file), file)
     return list(files.values())
+
+
+def read_all(paths: Sequence[Path]) -> list[Claim | Skipped | Unreadable]:
+    files = find_files(paths, SUFFIXES)
+    papers: Mapping[Path, Sequence[Claim | Skipped | Unreadable]] = {}
+    if latex := [file for file in files if file.suffix.lower() in (".tex", ".ltx")]:
+        from lemmacheck.latex import read_papers
+
+        papers = read_papers(latex, paths)
+    return [entry for file in files for entry in (papers[file] if file in papers else read_entries(file))]
 
 
 def read_entries(path: Path) -> Sequence[Claim | Unreadable]:

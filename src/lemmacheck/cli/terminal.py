@@ -38,16 +38,22 @@ def print_details(lines: Iterable[str]) -> None:
 
 def print_result(result: Result, *, reading: bool = False) -> None:
     """Print `file:line: verdict: label`, and below it what the reader needs to know."""
+    from lemmacheck.language import Display, Skipped
+
     claim = result.claim
     place = (result.error and result.error.location) or claim.location
-    colour = "green" if result.as_expected else "yellow" if result.verdict == "undecided" else "red"
+    colour = (
+        "green" if result.as_expected else "yellow" if result.verdict in ("undecided", "skipped") else "red"
+    )
     verdict = result.verdict if os.environ.get("NO_COLOR") else typer.style(result.verdict, colour, bold=True)
     if result.expected and result.expected != "proved":
         verdict += (
             ", as expected" if result.as_expected else f", but {printable(result.expected)} was expected"
         )
-    text = getattr(claim, "reading", "")
+    text = result.in_authors_terms(getattr(claim, "reading", ""))
     title = claim.label if claim.label not in ("", "claim") else text
+    if isinstance(claim, Display | Skipped):
+        reading, title = True, f"{title}, in {claim.sections[-1]}" if claim.sections else title
     typer.echo(f"{printable(str(place))}: {verdict}{': ' if title else ''}{printable(title)}")
     if text and title != text and (reading or result.verdict != "proved"):
         print_details([text])
@@ -75,6 +81,19 @@ def summary(results: Sequence[Result]) -> str:
     )
     parts = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     return f"{len(results)} claim{'s' * (len(results) != 1)}: {parts}"
+
+
+def print_coverage(results: Sequence[Result], counts: dict[str, int]) -> None:
+    """Say how much of a paper was checked, and repeat the places that need attention."""
+    assumed = counts["proved_on_assumed_ranges"]
+    print(
+        f"{counts['found']} display{'s' * (counts['found'] != 1)}: {counts['proved']} proved"
+        f"{f' ({assumed} on assumed ranges)' if assumed else ''}, {counts['failed']} failed, "
+        f"{counts['undecided']} undecided, {counts['skipped']} skipped and NOT checked"
+    )
+    for result in results:
+        if suspect := getattr(result, "suspect", None):
+            print(printable(f"{result.claim.location}: worth a look: {suspect.statement}"))
 
 
 def with_progress(results: Iterator[Answer], labels: Sequence[str]) -> Iterator[Answer]:

@@ -149,7 +149,8 @@ class _Reading:
                 raise self.unread[0]
             if not found.is_requested:
                 return found.skipped("It reads like a definition or a hypothesis.", self._comment(unranged))
-        guessed = [name for name in unranged if name not in opaque or opaque[name].kind not in _EVIDENT_FACTS]
+            if unranged:
+                return found.skipped(self.doubt, self._comment(unranged))
         if not found.is_requested and not self.doubt and any(map(_defines, claim.statement.links)):
             self.doubt = "It may be a definition."
         return Display(
@@ -162,7 +163,7 @@ class _Reading:
             found.tags,
             notes=self._notes(),
             opaque={name: opaque[name].latex for name in quantities},
-            unranged=tuple(guessed) if self.doubt else (),
+            unranged=tuple(name for name in unranged if name not in opaque),
             doubt=self.doubt,
             comment=self._comment(unranged),
             asides=tuple(self.asides),
