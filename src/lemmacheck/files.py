@@ -1,6 +1,7 @@
-"""Reading users' text, and writing outputs so that an interrupted run leaves no half-written file."""
+"""Reading and showing users' text, and writing outputs so that an interrupted run leaves no half-written file."""
 
 import os
+import unicodedata
 from pathlib import Path
 
 from lemmacheck.errors import LemmacheckError, Location
@@ -16,6 +17,16 @@ def read_text(path: Path) -> str:
         raise LemmacheckError(message, Location(str(path), line)) from None
     except OSError as error:
         raise LemmacheckError(f"Cannot read this file: {error.strerror}.", Location(str(path))) from None
+
+
+def printable(text: str) -> str:
+    """Return the text with control and invisible characters written as escapes."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(character)[1:-1] if unicodedata.category(character) in ("Cc", "Cf", "Zl", "Zp") else character
+        for character in text
+    )
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

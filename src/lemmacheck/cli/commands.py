@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from lemmacheck.cli import check, sharpen, study
+from lemmacheck.cli import check, init, sharpen, study
 
 app = typer.Typer(
     add_completion=False,
@@ -13,7 +13,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check.check, check.replay, sharpen.sharpen, study.simulate, study.figures, study.report):
+for command in (
+    init.init,
+    check.check,
+    check.replay,
+    sharpen.sharpen,
+    study.simulate,
+    study.figures,
+    study.report,
+):
     app.command()(command)
 
 

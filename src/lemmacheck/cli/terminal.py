@@ -6,12 +6,13 @@ import os
 import shutil
 import sys
 import time
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import typer
+
+from lemmacheck.files import printable
 
 if TYPE_CHECKING:
     from lemmacheck.checking import Result
@@ -20,14 +21,6 @@ Answer = TypeVar("Answer")
 
 LOG_SECONDS = 15
 INDENT = "    "
-
-
-def printable(text: str) -> str:
-    """Return the text with control and invisible characters written as escapes."""
-    return "".join(
-        ascii(character)[1:-1] if unicodedata.category(character) in ("Cc", "Cf", "Zl", "Zp") else character
-        for character in text
-    )
 
 
 def print_details(lines: Iterable[str]) -> None:
