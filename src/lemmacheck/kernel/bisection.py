@@ -24,6 +24,9 @@ Box = dict[str, Span]
 
 def cover(goal: Goal, order: int) -> Iterator[None]:
     """Yield once for each box, so that a search can give up. The goal is proved if this runs to its end."""
+    if order < 0:
+        # Taylor's formula would have no remainder.
+        raise Rejected("an order is negative")
     names = sorted(frozenset().union(*(term.variables for term in goal.terms)))
     taylor = _Taylor(goal.term, order)
     start = {name: goal.context.span(variable(name)) for name in names}

@@ -10,7 +10,7 @@ from lemmacheck.kernel.balls import enclose
 from lemmacheck.kernel.context import context_of
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.factoring import is_zero
-from lemmacheck.kernel.logic import alternatives, domains, positive_form
+from lemmacheck.kernel.logic import domains, positive_form
 from lemmacheck.kernel.normal import convert
 from lemmacheck.kernel.numeric import PRECISIONS, Balls, constant_signs, signs_of
 from lemmacheck.kernel.tree import Call, Expr, Formula, Relation, Statement, call, substitute, variable_names
@@ -62,9 +62,9 @@ def truth(formula: Formula, point: Point) -> bool:
     return signs.within(found, signs.OF_COMPARISON[formula.comparison])
 
 
-def _certainly(relation: Relation, point: Point) -> bool:
+def _certainly(formula: Formula, point: Point) -> bool:
     try:
-        return truth(relation, point)
+        return truth(formula, point)
     except (NoValue, Rejected):
         return False
 
@@ -78,7 +78,5 @@ def meets_conditions(statement: Statement, point: Point) -> bool:
             Relation(call("floor", part) if name in statement.integers else part, "=", part), {}
         ):
             return False
-    return all(
-        any(all(_certainly(part, point) for part in way) for way in alternatives(positive_form(condition)))
-        for condition in statement.conditions
-    )
+    # A true alternative is not enough: reading from the left may stop at one that has no value.
+    return all(_certainly(positive_form(condition), point) for condition in statement.conditions)
