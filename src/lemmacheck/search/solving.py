@@ -45,7 +45,10 @@ def _roots_of_factor(term: Term, name: str, context: Context, depth: int) -> lis
     if len(atoms) == 1 and (values := _polynomial_roots(term, atoms[0], context)):
         if atoms[0].function == "var":
             return values
-        equations = (equation for value in values for equation in _inverted(atoms[0], value, context))
+        equations = []
+        for value in values:
+            with suppress(Rejected):
+                equations += _inverted(atoms[0], value, context)
         return [root for equation in equations for root in roots(equation, name, context, depth + 1)]
     others = [*_same_arguments(term, atoms), *_rearranged(term, atoms, context)]
     return [root for other in others for root in roots(other, name, context, depth + 1)]
