@@ -11,6 +11,7 @@ from fractions import Fraction
 
 from lemmacheck.kernel import signs
 from lemmacheck.kernel.analysis import growth
+from lemmacheck.kernel.analysis.growth import HALF
 from lemmacheck.kernel.context import Context, context_of
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.factoring import is_zero
@@ -20,7 +21,7 @@ from lemmacheck.kernel.limits import Behaviour
 from lemmacheck.kernel.normal import Values, convert, named
 from lemmacheck.kernel.region import Constraint
 from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE, ZERO, Signs
-from lemmacheck.kernel.terms import NOUGHT, ONE, Term, variable
+from lemmacheck.kernel.terms import NOUGHT, ONE, PI, Term, variable
 from lemmacheck.kernel.tree import Call, Expr, Formula, Number, Relation, Variable, walk
 
 # No claim can name this variable.
@@ -87,15 +88,23 @@ class Approach:
             if function in ("floor", "ceil"):
                 side = 1 if function == "floor" else -1
                 return self._floor(arguments[0] * side) * side
-            if (
-                function == "betainc"
-                and NAME in (point := arguments[2]).variables
-                and self.limit(point) == (ONE, True)
-            ):
-                return ONE - self.context.apply(function, (arguments[1], arguments[0], ONE - point))
+            if function in ("betainc", "asin", "acos") and (value := self._at_an_edge(function, arguments)):
+                return value
             for condition, _ in FUNCTIONS[function].rewrites if function in PIECEWISE else ():
                 self._learn(condition, named(arguments))
         return self.context.apply(function, arguments)
+
+    def _at_an_edge(self, function: str, arguments: tuple[Term, ...]) -> Term | None:
+        """Where the last argument tends to 1 or -1, use an identity that moves it to 0."""
+        point = arguments[-1]
+        end, finite = self.limit(point)
+        if not finite or end not in (ONE, -ONE):
+            return None
+        if function == "betainc":
+            return ONE - self.context.apply(function, (arguments[1], arguments[0], ONE - point))
+        half_angle = self.context.apply("asin", (self.context.apply("sqrt", ((ONE - point * end) * HALF,)),))
+        angle = (PI * HALF - half_angle * 2) * end
+        return angle if function == "asin" else PI * HALF - angle
 
     def _learn(self, condition: Formula, values: Values) -> None:
         """Find the signs that tell which piece of a function applies, if they settle."""

@@ -39,6 +39,7 @@ from lemmacheck.kernel.terms import (
 
 HALF = fmpq(1, 2)
 BOUNDED = Series({}, -SLACK)
+BRANCH_POINT = (-1, 1, fmpq(-1, 3), fmpq(11, 72), fmpq(-43, 540))
 STEEP = frozenset({"exp", "erfc", "betainc", "chi2_cdf"})
 # (a, s) stands for exp(a) times the series s.
 Scaled = tuple[Term, Series]
@@ -267,6 +268,11 @@ class _Growth(Expansion):
         if path is not INFINITY:
             raise Rejected("a limit is out of reach")
         value, finite = limit(argument, name, self.context, self.depth)
+        if finite and is_zero(value + self.context.apply("exp", (-ONE,))):
+            # At the branch point, W is an analytic function of p = s*sqrt(2*(1 + e*argument)).
+            square = self.of((argument * self.context.apply("exp", (ONE,)) + 1) * 2)
+            centre, p = (self._power(square, exponent_of(HALF)) * Series({0: number(side)})).split()
+            return None if centre else p.composed([number(part) for part in BRANCH_POINT])
         if (finite or direction(value, self.context) < 0) if side > 0 else (not finite or value):
             return None
         y = self.of(self.context.apply("log", (argument * side,)) * side)

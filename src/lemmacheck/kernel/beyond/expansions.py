@@ -7,6 +7,7 @@ much, and a refutation of a claim with none on the right shows that no function 
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.analysis.approach import Approach
@@ -29,7 +30,7 @@ from lemmacheck.kernel.logic import positive_form
 from lemmacheck.kernel.rules import without
 from lemmacheck.kernel.signs import NEGATIVE, OF_COMPARISON, POSITIVE, ZERO
 from lemmacheck.kernel.terms import ONE, to_tree
-from lemmacheck.kernel.tree import Formula, Relation, Statement, any_of, variable_names
+from lemmacheck.kernel.tree import Expr, Formula, Relation, Statement, any_of, variable_names
 
 ORDERINGS = ("=", "<", "<=", ">", ">=")
 
@@ -153,6 +154,25 @@ def expansion(statement: Statement, *, index: int, logarithms: bool) -> list[Sta
         require((NEGATIVE, ZERO, POSITIVE)[sign + 1] & OF_COMPARISON[goal.comparison], "the claim fails")
         require(all(_absorbs(Error("Theta", gap.closed), error, approach) for error in left.every_error))
     return [claiming(statement, formula) for formula in (*dict.fromkeys(needed), *accumulations(goal))]
+
+
+@rule("one side lies between {low} and {high}", asymptotic=True)
+def between_bounds(statement: Statement, *, low: Expr, high: Expr, left: bool) -> list[Statement]:
+    """The functions that stand in a relation to the other side include any that lies between two of them."""
+    moving(statement)
+    goal = relation_of(statement, *ORDERINGS)
+    side = goal.left if left else goal.right
+    require(not forms.calls(goal.left if left else goal, *forms.ORDERS))
+    allowed = OF_COMPARISON[goal.comparison]
+    wanted = [(low, low <= side)] * (not allowed & (NEGATIVE if left else POSITIVE))
+    wanted += [(high, side <= high)] * (not allowed & (POSITIVE if left else NEGATIVE))
+    return [
+        *(
+            replace(statement, conclusion=replace(goal, left=bound) if left else replace(goal, right=bound))
+            for bound, _ in wanted
+        ),
+        *(claiming(statement, bounding) for _, bounding in wanted),
+    ]
 
 
 @rule("compare the leading terms", asymptotic=True)

@@ -5,12 +5,12 @@ range is not empty, and the term has a value strictly between the ends and is bo
 """
 
 from lemmacheck.kernel import forms
-from lemmacheck.kernel.analysis.intervals import Interval, continuity, exists
+from lemmacheck.kernel.analysis.intervals import Interval, continuity, differentiated, exists
 from lemmacheck.kernel.beyond.statements import claiming, has_value, relation_of, require, within
 from lemmacheck.kernel.beyond.steps import rule
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.terms import ONE, to_tree
-from lemmacheck.kernel.tree import Expr, Relation, Statement, all_of
+from lemmacheck.kernel.tree import Expr, Relation, Statement, all_of, expression
 
 
 class Extremum(Interval):
@@ -70,6 +70,39 @@ def extremum_at(statement: Statement, *, place: Expr, closed: bool) -> list[Stat
     extremum = Extremum(statement, goal.left)
     inside = claiming(statement, all_of(has_value(place), *within(place, extremum.low, extremum.high)))
     return [inside, *extremum.reaching(goal, extremum.body(place), closed=closed)]
+
+
+@rule("the term turns at {place}")
+def extremum_turning(statement: Statement, *, place: Expr, curved: bool) -> list[Statement]:
+    """A continuous term that rises up to a place and falls after it is largest there.
+
+    It does so if it is concave (`curved`), and its derivative tends to 0 at that place. For inf, turn it over.
+    """
+    goal = relation_of(statement, "=")
+    extremum = Extremum(statement, goal.left)
+    here, body = extremum.here, extremum.body(extremum.here)
+    require(not list(continuity(body, here.name)), "the term may jump at an end")
+    smooth, _, slope = differentiated(body, here.name, extremum.inside)
+    if curved:
+        smoother, _, bend = differentiated(slope.body, here.name, extremum.inside)
+        turning = [
+            claiming(extremum.inside, all_of(smoother, extremum.beyond(expression(0), bend.body))),
+            claiming(statement, Relation(slope(place), "=", expression(0))),
+        ]
+    else:
+        turning = [
+            claiming(extremum.inside, slope.body * extremum.way >= 0, here < place),
+            claiming(extremum.inside, slope.body * extremum.way <= 0, here > place),
+        ]
+    there = all_of(
+        *within(place, extremum.low, extremum.high), Relation(extremum.body(place), "=", goal.right)
+    )
+    return [
+        extremum.ordered(strictly=True),
+        claiming(extremum.inside, smooth),
+        *turning,
+        claiming(statement, all_of(has_value(place), there)),
+    ]
 
 
 @rule("take the limit at an end")

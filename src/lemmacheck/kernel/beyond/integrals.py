@@ -11,8 +11,17 @@ from lemmacheck.kernel import forms
 from lemmacheck.kernel.analysis.approach import PARAMETER, Approach
 from lemmacheck.kernel.analysis.intervals import Interval, continuity, differentiated, exists, known, scalar
 from lemmacheck.kernel.analysis.quadrature import enclose_integral
-from lemmacheck.kernel.beyond.statements import claiming, has_value, range_of, relation_of, require, same
-from lemmacheck.kernel.beyond.steps import rule
+from lemmacheck.kernel.beyond.ranges import whole_ends
+from lemmacheck.kernel.beyond.statements import (
+    claiming,
+    has_value,
+    range_of,
+    relation_of,
+    require,
+    same,
+    within,
+)
+from lemmacheck.kernel.beyond.steps import Lemma, rule
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.goals import require_sign
@@ -68,6 +77,25 @@ def fundamental(statement: Statement, *, antiderivative: Template) -> list[State
         claiming(inside, Relation(interval.body(here), goal.comparison, slope.body)),
         claiming(statement, Relation(increase(interval, function), goal.comparison, goal.right)),
         *([] if goal.comparison == "=" else [claiming(statement, has_value(goal.left))]),
+    ]
+
+
+@rule("integrate to {antiderivative}")
+def fundamental_inside(
+    statement: Statement, *, antiderivative: Template, low: Expr, high: Expr
+) -> list[Statement]:
+    """If the integrand is F' on an open interval that holds both ends, their order does not matter."""
+    goal = relation_of(statement, "=")
+    found = range_of(goal.left, "integral")
+    interval = Interval(statement, found.between(low, high), "integral")
+    here, inside = interval.here, interval.inside
+    smooth, _, slope = differentiated(antiderivative(here), here.name, inside)
+    enclosed = [part for end in (found.low, found.high) for part in within(end, low, high, strictly=True)]
+    value = Relation(antiderivative(found.high) - antiderivative(found.low), "=", goal.right)
+    return [
+        claiming(statement, all_of(has_value(found.high - found.low), *enclosed, value)),
+        claiming(inside, smooth),
+        claiming(inside, Relation(interval.body(here), "=", slope.body)),
     ]
 
 
@@ -185,3 +213,33 @@ def quadrature(
         ordered = Interval(statement, call("integral", 0, interval.here, low, high), "integral").ordered()
         premises += [ordered, premise, claiming(statement, integral <= slack)]
     return premises
+
+
+def integrals_beside(statement: Statement, term: Expr) -> tuple[Interval, Expr, Expr]:
+    """A sum's range, extended by 1, and the two integrals that a monotone summand puts it between."""
+    found = range_of(term, "sum")._replace(function="integral")
+    longer = found.between(found.low, found.high if forms.infinite(found.high) else found.high + 1)
+    return Interval(statement, longer, "integral"), longer, found.body(found.low) + found.tree
+
+
+@rule("the summand of {term} is monotone, so compare it with its integral")
+def integral_test(statement: Statement, *, term: Expr, falling: bool, low: Expr, high: Expr) -> Lemma:
+    """A falling f has f(i) above its integral from i to i + 1, and below that from i - 1 to i.
+
+    If its integral to infinity converges, f keeps one sign, and so the series converges too.
+    """
+    interval, longer, shorter = integrals_beside(statement, term)
+    found, here = range_of(term, "sum"), interval.here
+    summand, below, above = found.body(here), *((longer, shorter) if falling else (shorter, longer))
+    smooth, _, slope = differentiated(summand, here.name, interval.inside)
+    closed = interval.between(interval.low, interval.high, strictly=False)
+    premises = [
+        whole_ends(statement, found),
+        Interval(statement, term, "sum").ordered(),
+        claiming(closed, all_of(exists(summand), *continuity(summand, here.name))),
+        claiming(interval.inside, all_of(smooth, slope.body <= 0 if falling else slope.body >= 0)),
+        claiming(statement, below >= low),
+        claiming(statement, above <= high),
+    ]
+    require(not forms.infinite(found.low), "the sum has no first term")
+    return Lemma(premises, all_of(term >= low, term <= high))

@@ -8,7 +8,7 @@ from lemmacheck.kernel import forms, signs
 from lemmacheck.kernel.analysis.intervals import formula_of, known
 from lemmacheck.kernel.analysis.paths import limit_of
 from lemmacheck.kernel.beyond import expansions, structure
-from lemmacheck.kernel.beyond.statements import claiming, outer_forms, replaced, require
+from lemmacheck.kernel.beyond.statements import claiming, replaced, require
 from lemmacheck.kernel.context import Context
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.goals import Goal, NotEvident
@@ -17,17 +17,14 @@ from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.region import Constraint
 from lemmacheck.kernel.signs import ANY, NEGATIVE, NONZERO, POSITIVE, ZERO, Signs
 from lemmacheck.kernel.terms import Term, to_tree
-from lemmacheck.kernel.tree import TRUE, Call, Expr, Relation, Statement, Variable, variable_names
+from lemmacheck.kernel.tree import TRUE, Expr, Formula, Relation, Statement, Variable, variable_names
 from lemmacheck.search.beyond.engine import Search, Stuck
+from lemmacheck.search.beyond.general import simplified, terms_of
 from lemmacheck.search.probing import Probe, probe
 from lemmacheck.search.solving import roots
 
 Result = TypeVar("Result")
 MOST_CONDITIONS = 24
-
-
-def is_call(term: Expr | None, *functions: str) -> bool:
-    return isinstance(term, Call) and term.function in functions
 
 
 def probe_of(context: Context, term: Term) -> Probe:
@@ -49,6 +46,15 @@ def looks_true(context: Context, relation: Relation) -> bool:
     return False
 
 
+def looks_enough(goal: Statement, bound: Formula) -> bool:
+    """Whether the goal may still be true with a bound in place of its term."""
+    assert isinstance(bound, Relation)
+    rest = replaced(goal.conclusion, {bound.left: bound.right})
+    return not (forms.is_scalar(rest) and isinstance(rest, Relation)) or looks_true(
+        known(claiming(goal, TRUE)), rest
+    )
+
+
 def tidy(tree: Expr, context: Context) -> Expr:
     return to_tree(convert(tree, context))
 
@@ -67,22 +73,10 @@ def remembered(search: Search, key: object, compute: Callable[[], Result]) -> Re
     return result  # type: ignore[no-any-return]
 
 
-def values_of(
-    statement: Statement, tree: forms.Node, search: Search, *, partly: bool = False
-) -> dict[Expr, Expr]:
-    """A value for each of the tree's terms that is beyond scalars and has one: a scalar one, unless `partly`."""
-    found: dict[Expr, Expr] = {}
-    for term in outer_forms(tree):
-        if isinstance(term, Call) and term.function in ("multiple", *forms.ORDERS):
-            found |= values_of(statement, term.arguments[0], search)
-            continue
-        for entry in search.known(claiming(statement, TRUE), term, "value"):
-            assert isinstance(entry.formula, Relation)
-            value = replaced(entry.formula.right, values_of(statement, entry.formula.right, search))
-            if partly or forms.is_scalar(value):
-                found[term] = value
-                break
-    return found
+def values_of(statement: Statement, tree: forms.Node, search: Search) -> dict[Expr, Expr]:
+    """A value for each of the tree's terms that is beyond scalars and has a scalar one."""
+    values = {term: simplified(claiming(statement, TRUE), term, search) for term in terms_of(tree)}
+    return {term: value for term, value in values.items() if forms.is_scalar(value)}
 
 
 def closed_form(statement: Statement, tree: Expr, search: Search) -> Expr:

@@ -15,6 +15,7 @@ from lemmacheck.kernel.signs import NEGATIVE, NONZERO, OF_COMPARISON, POSITIVE, 
 from lemmacheck.kernel.terms import Term, to_tree, variable
 from lemmacheck.kernel.tree import (
     Call,
+    Comparison,
     Expr,
     Relation,
     Statement,
@@ -37,12 +38,14 @@ MORE_BOUNDS: dict[str, list[Expr]] = {
         call("log", 3 * (x - 1) / 2),
     ],
     "sin": [2 * x / pi],
+    "cos": [call("exp", -(x**2) / 2)],
     "atan": [x, x / (1 + x**2)],
     "exp": [expression(1), 1 / (1 - x)],
     "tanh": [x, expression(1)],
     "floor": [x, x - 1],
     "ceil": [x, x + 1],
 }
+BOUNDS: tuple[tuple[Comparison, int], ...] = (("<=", NEGATIVE), (">=", POSITIVE))
 # A bound's value, and its antiderivative if that is at hand.
 Candidate = tuple[Term, Term | None]
 
@@ -58,7 +61,7 @@ def _gap(goal: Statement, term: Expr) -> tuple[Statement, Term, str]:
     return goal, convert(replaced(relation.left - relation.right, values), known(goal)), values[term].name
 
 
-def directions(goal: Statement, term: Expr) -> list[str]:
+def directions(goal: Statement, term: Expr) -> list[Comparison]:
     """The kinds of bound on a term that can help a goal."""
     with suppress(Rejected):
         wider, gap, name = _gap(goal, term)
@@ -67,7 +70,7 @@ def directions(goal: Statement, term: Expr) -> list[str]:
         if not allowed:
             return ["="]
         wanted = of_product(allowed, seen(context, derivative(gap, name, context)))
-        return [comparison for comparison, sign in (("<=", NEGATIVE), (">=", POSITIVE)) if wanted & sign]
+        return [comparison for comparison, sign in BOUNDS if wanted & sign]
     return ["<=", ">="]
 
 
@@ -111,12 +114,13 @@ def _bounds_of_call(part: Call) -> Iterator[Expr]:
         yield from part.arguments
     if part.function == "add" and len(part.arguments) == 2:
         yield from (2 * argument for argument in part.arguments)
+        yield from (size * call("max", *part.arguments) for size in (1, 2))
         yield 2 * sqrt(part.arguments[0] * part.arguments[1])
     if part.function == "sqrt" and isinstance(inner := part.arguments[0], Call) and inner.function == "add":
         yield call("add", *map(sqrt, inner.arguments))
     if part.function == "pow" and isinstance(inner := part.arguments[0], Call) and inner.function == "add":
         yield call("exp", (inner - 1) * part.arguments[1])
-        yield 1 + (inner - 1) * part.arguments[1]
+        yield from (line := 1 + (inner - 1) * part.arguments[1], call("max", 0, line))
 
 
 def candidates(interval: Interval) -> Iterator[Candidate]:

@@ -140,9 +140,9 @@ def paths(
             options += [(2.0, value + way / parameter) for value in values.values() for way in (1, -1)]
             options += [(1.5, value) for value in values.values()]
         with suppress(Rejected):
-            equations = [term for term, allowed in section.others if allowed == ZERO]
-            solved = [root for term in equations for root in roots(term, section.name, context)]
-            options = [(0.0, substitute(to_tree(root), values)) for root in solved] or options
+            for term, allowed in section.others:
+                solved = [substitute(to_tree(root), values) for root in roots(term, section.name, context)]
+                options = [(0.2, root) for root in solved] + ([] if solved and allowed == ZERO else options)
         for extra, value in options:
             heapq.heappush(
                 heap, (cost + extra, next(tickets), context, sections[1:], {**values, section.name: value})

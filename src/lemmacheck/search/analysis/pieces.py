@@ -15,7 +15,7 @@ from lemmacheck.search.analysis.looks import probe_of, seen
 from lemmacheck.search.solving import roots
 
 
-def switches(term: Term, name: str) -> list[Term]:
+def switches(term: Term, name: str, context: Context) -> list[Term]:
     """The terms whose signs say which formula holds, inner ones first."""
     found = []
     for atom, power in term.powers:
@@ -24,6 +24,8 @@ def switches(term: Term, name: str) -> list[Term]:
                 found.append(atom.arguments[0] - atom.arguments[1])
             elif atom.function in ("abs", "pow", "chi2_cdf"):
                 found.append(atom.arguments[0])
+            elif atom.function == "floor" and not (low := context.span(atom.term).low).infinite:
+                found.append(atom.arguments[0] - low.value - 1)
             elif power < 0 and atom.function in ("var", "group", "log"):
                 found.append(atom.term)
     return [switch for switch in dict.fromkeys(found) if name in switch.variables]
@@ -32,7 +34,7 @@ def switches(term: Term, name: str) -> list[Term]:
 def smoothed(term: Term, name: str, context: Context) -> tuple[Term, Context, Term | None]:
     """The term and the context, given each switch's sign if it seems to have one, and a switch that does not."""
     done: set[Term] = set()
-    while switch := next((part for part in switches(term, name) if part not in done), None):
+    while switch := next((part for part in switches(term, name, context) if part not in done), None):
         done.add(switch)
         if (sign := seen(context, switch)) == NONZERO:
             return term, context, switch
@@ -61,14 +63,19 @@ def crossing(switch: Term, interval: Interval) -> Term:
             unsure = [gap for gap, sign in zip(gaps, looks, strict=True) if sign & NEGATIVE]
             if not unsure and probe_of(context, root).defined(root):
                 return root
-            doubt = doubt or NotEvident(Constraint(_first_obstacle(root, context) or unsure[0], NONNEGATIVE))
+            doubt = doubt or NotEvident(
+                Constraint([*turning_points(root, context), *unsure, root][0], NONNEGATIVE)
+            )
     raise doubt or Rejected("a kink was not found")
 
 
-def _first_obstacle(term: Term, context: Context) -> Term | None:
-    """A radicand or a logarithm's argument that is sometimes negative."""
+def turning_points(term: Term, context: Context) -> list[Term]:
+    """Terms that take both signs, and on whose sign a term's formula or definedness depends."""
+    found = []
     for atom, power in term.powers:
-        inner = atom.arguments[0] if atom.function == "log" else atom.term if power.denominator > 1 else None
-        if inner is not None and seen(context, inner) & NEGATIVE:
-            return inner
-    return None
+        if atom.function in ("min", "max"):
+            found.append(atom.arguments[0] - atom.arguments[1])
+        elif atom.function in ("abs", "pow", "log"):
+            found.append(atom.arguments[0])
+        found += [atom.term] * (power.denominator > 1)
+    return [inner for inner in dict.fromkeys(found) if seen(context, inner) == NONZERO]

@@ -38,6 +38,9 @@ def _coordinates(term: Expr, estimate: Estimate, values: Values) -> Callable[[fl
 
 @estimator("integral")
 def _integral(term: Expr, estimate: Estimate, values: Values) -> arb:
+    found = range_of(term, "integral")
+    if estimate(found.high - found.low, values).is_zero():
+        return arb(0)
     at = _coordinates(term, estimate, values)
     parts = [value * slope * SPACING for value, slope in (at(k * SPACING) for k in range(-NODES, NODES + 1))]
     fine, coarse = sum(parts, arb(0)), 2 * sum(parts[::2], arb(0))
@@ -62,6 +65,10 @@ def _extremum(term: Expr, estimate: Estimate, values: Values) -> arb:
         step /= 2
         scores |= {place: at(place)[0] * way for place in (best - step, best + step)}
         best = max((best, best - step, best + step), key=lambda place: scores[place].lower())
+    if abs(best) == NODES * SPACING and not abs(scores[best] - scores[best * (1 - 1 / NODES)]) < 1e-6 * (
+        1 + abs(scores[best])
+    ):
+        return NAN
     beside = (abs(scores[best] - scores[place]) for place in (best - step, best + step) if place in scores)
     return (scores[best] + arb(0, (4 * sum(beside, arb(0))).upper())) * way
 

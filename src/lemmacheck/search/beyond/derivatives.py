@@ -32,10 +32,10 @@ from lemmacheck.kernel.tree import (
     substitute_formula,
     variable_names,
 )
-from lemmacheck.search.analysis.looks import by_cases, closed_form, is_call, remembered, seen, tidy, values_of
+from lemmacheck.search.analysis.looks import by_cases, closed_form, remembered, seen, tidy, values_of
 from lemmacheck.search.beyond.engine import Known, Method, Search, tactic
 from lemmacheck.search.beyond.expansions import nearness
-from lemmacheck.search.beyond.general import open_terms
+from lemmacheck.search.beyond.general import is_call, open_terms
 
 
 def _limit(statement: Statement, term: Expr, search: Search) -> tuple[Expr, Method]:

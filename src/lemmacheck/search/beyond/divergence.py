@@ -16,9 +16,9 @@ from lemmacheck.kernel.normal import convert
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.terms import to_tree
 from lemmacheck.kernel.tree import TRUE, Expr, Relation, Statement, substitute, variable_names, walk
-from lemmacheck.search.analysis.looks import is_call
 from lemmacheck.search.analysis.paths import paths
 from lemmacheck.search.beyond.engine import Search, tactic
+from lemmacheck.search.beyond.general import is_call
 from lemmacheck.search.solving import roots
 
 FIRST_POINTS = 4

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from lemmacheck.kernel import forms
@@ -47,6 +48,7 @@ from lemmacheck.kernel.tree import (
 )
 from lemmacheck.search.analysis.looks import patiently, tidy, values_of
 from lemmacheck.search.analysis.paths import paths
+from lemmacheck.search.analysis.sum_bounds import bracket, within_bracket
 from lemmacheck.search.analysis.wording import factored, readable
 from lemmacheck.search.beyond.engine import Search, tactic
 from lemmacheck.search.beyond.general import terms_of
@@ -99,6 +101,23 @@ def by_series(goal: Statement, search: Search) -> Proof | None:
     for logarithms, index in itertools.product((False, True)[: 1 + _in_exponent(goal)], range(count)):
         if proof := search.attempt(
             patiently(search, expansions.expansion, index=index, logarithms=logarithms), goal
+        ):
+            return proof
+    return None
+
+
+@tactic(24, "comparison with an integral", asymptotic=True)
+def by_integral_test(goal: Statement, search: Search) -> Proof | None:
+    if not _is_expansion(goal) or not forms.calls(goal.conclusion, "sum"):
+        return None
+    relation = relation_of(goal)
+    left = bool(forms.calls(relation.left, "sum"))
+    bounds = bracket(goal, relation.left if left else relation.right, search)
+    count = 2 if relation.comparison == "=" else 1
+    methods = [None] * count + [partial(within_bracket, search=search)] * count
+    for low, high in (bounds, bounds[::-1]):
+        if proof := search.attempt(
+            search.by, goal, expansions.between_bounds, methods, low=low, high=high, left=left
         ):
             return proof
     return None

@@ -11,21 +11,22 @@ from lemmacheck.kernel.analysis.intervals import exists, known
 from lemmacheck.kernel.balls import enclose
 from lemmacheck.kernel.beyond import extrema, structure
 from lemmacheck.kernel.beyond.extrema import Extremum
-from lemmacheck.kernel.beyond.statements import MIRROR, claiming, replaced
+from lemmacheck.kernel.beyond.statements import MIRROR, claiming, relation_of
 from lemmacheck.kernel.calculus import derivative
 from lemmacheck.kernel.context import Context
 from lemmacheck.kernel.encoding import Rejected
+from lemmacheck.kernel.factoring import quotient
 from lemmacheck.kernel.goals import NotEvident
 from lemmacheck.kernel.normal import convert, rebuild
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.region import Constraint
 from lemmacheck.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
-from lemmacheck.kernel.terms import Term, number, to_tree
+from lemmacheck.kernel.terms import ONE, Term, number, to_tree, variable
 from lemmacheck.kernel.tree import TRUE, Expr, Relation, Statement, substitute, variable_names
 from lemmacheck.search.analysis.looks import (
     by_cases,
     closed_form,
-    is_call,
+    looks_enough,
     looks_true,
     patiently,
     probe_of,
@@ -33,9 +34,9 @@ from lemmacheck.search.analysis.looks import (
     seen,
 )
 from lemmacheck.search.analysis.majorants import directions
-from lemmacheck.search.analysis.pieces import gaps_to_ends, smoothed, switches
+from lemmacheck.search.analysis.pieces import gaps_to_ends, smoothed, turning_points
 from lemmacheck.search.beyond.engine import Known, Method, Search, tactic
-from lemmacheck.search.beyond.general import open_terms, wants_value
+from lemmacheck.search.beyond.general import is_call, open_terms, wants_value
 from lemmacheck.search.numbers import simplest_between
 from lemmacheck.search.sampling import Region, midpoint
 from lemmacheck.search.solving import roots
@@ -51,12 +52,23 @@ class Place(NamedTuple):
     rule: Any
     arguments: dict[str, Any]
     needs: tuple[Term, ...] = ()
+    stationary: bool = False
+
+
+def _stationary(slope: Term, name: str, context: Context) -> list[Term]:
+    """The roots, also found through 1/x: the quadratic formula may divide by 0 in one form and not the other."""
+    found, here = roots(slope, name, context), variable(name)
+    if any(atom.function == "group" and power < 0 for root in found for atom, power in root.powers):
+        with suppress(Rejected):
+            inverted = rebuild(slope, context, {here.atoms[0]: quotient(ONE, here)})
+            found += [quotient(ONE, root) for root in roots(inverted, name, context) if root]
+    return sorted(dict.fromkeys(found), key=lambda root: len(root.text))
 
 
 def _critical(term: Term, name: str, context: Context, depth: int = 0) -> list[Term]:
     term, context, switch = smoothed(term, name, context)
-    if switch is None or switch not in switches(term, name) or depth == MOST_KINKS:
-        return roots(derivative(term, name, context), name, context)
+    if switch is None or depth == MOST_KINKS:
+        return _stationary(derivative(term, name, context), name, context)
     found = roots(switch, name, context)
     for side in (context.assuming(Constraint(switch, sign)) for sign in (POSITIVE, NEGATIVE)):
         with suppress(Rejected):
@@ -113,7 +125,7 @@ def places(extremum: Extremum, search: Search) -> list[Place]:
             there = substitute(body, {name: place})
             if all(seen(outer, gap) != NEGATIVE for gap in needs) and _may_exist(outer, there):
                 arguments = {"place": place, "closed": _is_closed(extremum)}
-                found.append(Place(convert(there, outer), extrema.extremum_at, arguments, needs))
+                found.append(Place(convert(there, outer), extrema.extremum_at, arguments, needs, all(needs)))
     for inward in extremum.ends:
         with suppress(Rejected):
             approach = extremum.near(inward)
@@ -146,7 +158,17 @@ def _always(place: Place, context: Context) -> bool:
 
 
 def _method(place: Place, search: Search) -> Method:
-    return patiently(search, place.rule, **place.arguments)
+    direct = patiently(search, place.rule, **place.arguments)
+
+    def method(goal: Statement) -> Proof:
+        if place.stationary and relation_of(goal).comparison == "=":
+            for curved in (False, True):
+                arguments = {"place": place.arguments["place"], "curved": curved}
+                if proof := search.attempt(search.by, goal, extrema.extremum_turning, **arguments):
+                    return proof
+        return direct(goal)
+
+    return method
 
 
 def best_place(goal: Statement, term: Expr, search: Search) -> Place:
@@ -161,8 +183,10 @@ def best_place(goal: Statement, term: Expr, search: Search) -> Place:
         )
         if ahead and looks_true(inside, extremum.beyond(to_tree(place.value), body)):
             return place
-    gaps = [gap for place in found for gap in place.needs]
-    for gap in gaps + [first.value - second.value for first in found for second in found]:
+    gaps = [gap for place in found for gap in (*place.needs, *turning_points(place.value, context))]
+    for gap in sorted(gaps, key=lambda gap: len(gap.text)) + [
+        first.value - second.value for first in found for second in found
+    ]:
         if seen(context, gap) == NONZERO:
             raise NotEvident(Constraint(gap, NONNEGATIVE))
     raise Rejected("the best point was not found")
@@ -220,9 +244,8 @@ def extremum_bounds(goal: Statement, term: Expr, search: Search) -> Iterator[Kno
     context, near = known(extremum.statement), ">=" if extremum.way > 0 else "<="
     usable, wanted = [place for place in found if _always(place, context)], directions(goal, term)
     for place in usable if near in wanted else ():
-        rest = replaced(goal.conclusion, {term: to_tree(place.value)})
-        if not (forms.is_scalar(rest) and isinstance(rest, Relation)) or looks_true(context, rest):
-            yield Known(extremum.beyond(term, to_tree(place.value)), _method(place, search))
+        if looks_enough(goal, reached := extremum.beyond(term, to_tree(place.value))):
+            yield Known(reached, _method(place, search))
     if MIRROR[near] in wanted and usable and not variable_names(term):
         with ctx.workprec(128):
             best = max(midpoint(enclose(to_tree(place.value), {})) * extremum.way for place in usable)

@@ -21,12 +21,22 @@ from lemmacheck.kernel.normal import convert
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.signs import POSITIVE
 from lemmacheck.kernel.terms import NOUGHT, ONE, Term, to_tree
-from lemmacheck.kernel.tree import TRUE, Expr, Number, Relation, Statement, all_of, expression, variable_names
-from lemmacheck.search.analysis.antiderivatives import antiderivative
-from lemmacheck.search.analysis.looks import is_call, looks_true, remembered, seen
+from lemmacheck.kernel.tree import (
+    TRUE,
+    Comparison,
+    Expr,
+    Number,
+    Relation,
+    Statement,
+    all_of,
+    expression,
+    variable_names,
+)
+from lemmacheck.search.analysis.looks import looks_enough, looks_true, remembered, seen
 from lemmacheck.search.analysis.majorants import candidates, directions, from_claim
+from lemmacheck.search.analysis.sum_bounds import integral_test
 from lemmacheck.search.beyond.engine import Known, Search, tactic
-from lemmacheck.search.beyond.general import wants_value
+from lemmacheck.search.beyond.general import abstracted, following, is_call, open_terms, wants_value
 from lemmacheck.search.beyond.integrals import evaluated, order_of_ends, through
 from lemmacheck.search.numbers import simplest_between
 from lemmacheck.search.sampling import as_fraction, midpoint
@@ -179,29 +189,35 @@ def by_scaling(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
             yield found
 
 
-def _bound(interval: Interval, comparison: str, function: Template, search: Search) -> Known:
-    bound = Relation(interval.range.tree, comparison, through(interval, function))  # type: ignore[arg-type]
-    return Known(bound, search.using(integrals.fundamental, antiderivative=function))
+def _by_function(interval: Interval, comparison: Comparison, function: Term, search: Search) -> Known:
+    template = Template(interval.here.name, to_tree(function))
+    bound = Relation(interval.range.tree, comparison, through(interval, template))
+    return Known(bound, search.using(integrals.fundamental, antiderivative=template))
 
 
-def _comparisons(goal: Statement, interval: Interval, comparison: str, search: Search) -> Iterator[Known]:
+def _by_integrand(interval: Interval, comparison: Comparison, integrand: Expr, search: Search) -> Known:
+    other = interval.range._replace(body=Template(interval.here.name, integrand)).tree
+    bound = Relation(interval.range.tree, comparison, evaluated(interval.statement, other, search)[0])
+    one, zero = expression(1), expression(0)
+    return Known(
+        bound, search.using(integrals.compare_integrals, other=other, scale=one, shift=zero, stretch=one)
+    )
+
+
+def _comparisons(
+    goal: Statement, interval: Interval, comparison: Comparison, search: Search
+) -> Iterator[Known]:
     """Bounds that seem to hold at each point, and to be enough for the goal."""
-    name, inside, term = interval.here.name, known(interval.inside), interval.range.tree
-    integrand, conclusion = interval.body(interval.here), goal.conclusion
+    inside, integrand = known(interval.inside), interval.body(interval.here)
     for candidate, function in itertools.chain(from_claim(goal, interval), candidates(interval)):
         search.check_time()
         with suppress(Rejected):
-            if not looks_true(inside, Relation(integrand, comparison, to_tree(candidate))):  # type: ignore[arg-type]
-                continue
-            if (function := function or antiderivative(candidate, name, inside)) is not None:
-                found = _bound(interval, comparison, Template(name, to_tree(function)), search)
-                assert isinstance(found.formula, Relation)
-                rest = replaced(conclusion, {term: found.formula.right})
-                if (
-                    not forms.is_scalar(rest)
-                    or not isinstance(rest, Relation)
-                    or looks_true(known(interval.statement), rest)
-                ):
+            if looks_true(inside, Relation(integrand, comparison, bound := to_tree(candidate))):
+                if function is None:
+                    found = _by_integrand(interval, comparison, bound, search)
+                else:
+                    found = _by_function(interval, comparison, function, search)
+                if looks_enough(goal, found.formula):
                     yield found
 
 
@@ -212,6 +228,15 @@ def by_comparison(goal: Statement, term: Expr, search: Search) -> Iterator[Known
             key, limit = ("comparison", goal, term, comparison), MOST_BOUNDS if search.round else 1
             found = _comparisons(goal, interval, comparison, search)
             yield from remembered(search, (*key, limit), lambda: list(itertools.islice(found, limit)))  # noqa: B023
+
+
+@tactic(42, "comparison with an integral")
+def sum_by_integral(goal: Statement, search: Search) -> Proof | None:
+    terms = open_terms(goal)
+    if len(terms) != 1 or not is_call(terms[0], "sum") or not variable_names(terms[0]):
+        return None
+    arguments = integral_test(goal, terms[0], search)
+    return following(goal, search, integrals.integral_test, abstracted(search), first=False, **arguments)
 
 
 @tactic(45)

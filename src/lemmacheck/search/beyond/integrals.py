@@ -17,10 +17,10 @@ from lemmacheck.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO
 from lemmacheck.kernel.terms import to_tree
 from lemmacheck.kernel.tree import TRUE, Expr, Relation, Statement, expression
 from lemmacheck.search.analysis.antiderivatives import antiderivative
-from lemmacheck.search.analysis.looks import by_cases, closed_form, is_call, patiently, remembered, seen, tidy
+from lemmacheck.search.analysis.looks import by_cases, closed_form, patiently, remembered, seen, tidy
 from lemmacheck.search.analysis.pieces import crossing, smoothed
 from lemmacheck.search.beyond.engine import Known, Method, Search, tactic
-from lemmacheck.search.beyond.general import open_terms, wants_value
+from lemmacheck.search.beyond.general import is_call, open_terms, wants_value
 
 MOST_SPLITS = 6
 
@@ -73,6 +73,21 @@ def _evaluated(statement: Statement, term: Expr, search: Search, splits: int) ->
     return through(interval, template), search.using(integrals.fundamental, antiderivative=template)
 
 
+def _in_either_order(statement: Statement, term: Expr, search: Search) -> tuple[Expr, Method]:
+    """The value, if the integrand has one antiderivative on the whole line, or on the positive half."""
+    found, context = range_of(term, "integral"), known(statement)
+    positive = all(context.holds(scalar(end) > 0) for end in (found.low, found.high))
+    ends = {"low": expression(0) if positive else -forms.INFINITY, "high": forms.INFINITY}
+    interval = Interval(statement, found.between(**ends), "integral")
+    name, inside = interval.here.name, known(interval.inside)
+    integrand = convert(closed_form(interval.inside, interval.body(interval.here), search), inside)
+    if smoothed(integrand, name, inside)[2] or (function := antiderivative(integrand, name, inside)) is None:
+        raise Rejected("no antiderivative was found")
+    template = Template(name, to_tree(function))
+    method = search.using(integrals.fundamental_inside, antiderivative=template, **ends)
+    return tidy(template(found.high) - template(found.low), context), method
+
+
 @tactic(10, "antiderivatives", shows="value")
 def integral_value(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
     if not is_call(term, "integral"):
@@ -81,22 +96,28 @@ def integral_value(goal: Statement, term: Expr, search: Search) -> Iterator[Know
     try:
         value, method = evaluated(statement, term, search)
     except NotEvident as error:
-        # One formula may serve on both sides of a sign, or at its edge.
-        needed, found = error.needed, range_of(term, "integral")
-        tree = to_tree(needed.term)
+        needed, tree = error.needed, to_tree(error.needed.term)
         with suppress(Rejected):
-            cases = [
-                part
-                for part in (tree > 0, tree < 0)
-                if not known(claiming(statement, TRUE, part)).contradictory
-            ]
-            values = {evaluated(claiming(statement, TRUE, part), found.tree, search)[0] for part in cases}
-            if len(values) == 1:
-                yield Known(
-                    Relation(term, "=", *values), lambda goal: by_cases(goal, search, needed, search.prove)
-                )
+            value, method = _in_either_order(statement, term, search)
+            yield Known(Relation(term, "=", value), method)
+        # One formula may serve on both sides of a sign, and at its edge.
+        cases = [claiming(statement, TRUE, part) for part in (tree > 0, tree < 0)]
+        values = {evaluated(case, term, search)[0] for case in cases if not known(case).contradictory}
+        if len(values) == 1:
+            yield Known(
+                Relation(term, "=", values.pop()), lambda goal: by_cases(goal, search, needed, search.prove)
+            )
     else:
         yield Known(Relation(term, "=", value), method)
+
+
+@tactic(11, shows="value")
+def ends_in_order(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
+    if is_call(term, "integral") and order_of_ends(claiming(goal, TRUE), term) < 0:
+        found = range_of(term, "integral")
+        yield Known(
+            Relation(term, "=", -found.between(found.high, found.low)), search.using(integrals.exchanged_ends)
+        )
 
 
 @tactic(25, "cases")
