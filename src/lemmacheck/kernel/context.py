@@ -279,10 +279,12 @@ class Context:
         """Write the last variable through its distances to its bounds, and look at the coefficients."""
         present = {atom.name: atom for atom in term.atoms if atom.function == "var"}
         name = next((name for name in reversed(self.sections) if name in present), None)
-        if name is None or len(term.items) > LARGEST_SHIFTED_TERM:
+        # With one variable the coefficients are constants, which cost little.
+        allowance = 3 if len(term.variables) == 1 else 1
+        if name is None or len(term.items) > allowance * LARGEST_SHIFTED_TERM:
             return
         parts = term.coefficients(present[name])
-        if any(k.denominator > 1 or not 0 <= k <= HIGHEST_SHIFTED_DEGREE for k in parts):
+        if any(k.denominator > 1 or not 0 <= k <= allowance * HIGHEST_SHIFTED_DEGREE for k in parts):
             return
         _, lower, upper, _ = self.sections[name]
         for low in (*lower[-3:],) or (None,):

@@ -60,7 +60,12 @@ class Line:
         self.smooth, self.inside = self.analytic(self.term, self.base.assuming(*inside))
 
     def analytic(self, term: Term, context: Context) -> tuple[list[Goal], Context]:
-        return in_turn(context, smoothness(term, self.name, context))
+        # A part that must not vanish keeps the sign that it has at the point, and later steps can use that.
+        needed = (
+            Constraint(part, allowed & self.outer.sign(part) or allowed)
+            for part, allowed in smoothness(term, self.name, context)
+        )
+        return in_turn(context, needed)
 
     def require_off_anchors(self) -> None:
         for inward, (value, _) in self.anchors.items():

@@ -94,4 +94,9 @@ def probe(goal: Goal) -> Probe:
 
 
 def looks_false(goal: Goal) -> bool:
-    return not signs.within(probe(goal).signs(goal.term), goal.allowed)
+    """Whether the goal fails at a probed point, or has no value at any of them."""
+    looks = probe(goal)
+    seen = looks.signs(goal.term)
+    if not seen and looks.points and not any(value.is_finite() for value in looks.values(goal.term)):
+        return bool(goal.term.variables) and goal.allowed != 0
+    return not signs.within(seen, goal.allowed)

@@ -13,7 +13,7 @@ from flint import arb, ctx, fmpq
 from lemmacheck.kernel import logic, points
 from lemmacheck.kernel.balls import enclose
 from lemmacheck.kernel.encoding import Rejected
-from lemmacheck.kernel.tree import Expr, Formula, Relation, Statement
+from lemmacheck.kernel.tree import Expr, Formula, Relation, Statement, children
 from lemmacheck.search import starts
 from lemmacheck.search.models import algebraic_points, failure_regions
 from lemmacheck.search.sampling import BITS, Place, Region, Sampler, precision_for
@@ -24,7 +24,7 @@ POINTS_IN_A_ROUND = 150
 MOST_EXACT_CHECKS = 12
 DESCENT_STEPS = 50
 MODERATE_BITS = BITS + 30
-PATIENCE_WITH_TIES = 30
+MOST_BITS = 8000
 
 
 class Finding(NamedTuple):
@@ -45,6 +45,13 @@ def margin(formula: Formula, place: Place) -> arb:
         if result < 0 if formula.kind == "and" else result > 0:
             break
     return result
+
+
+def _bits_lost(formula: Formula, place: Place) -> int:
+    """Where one side cancels to nothing, as 1 - Phi(x) does, the other side tells how small it may be."""
+    sides = [enclose(side, place.values) for side in children(formula) if isinstance(side, Expr)]
+    sizes = [abs(side).log() / arb.const_log2() for side in sides if side > 0 or side < 0]
+    return int(min(max([0.0, *(-float(size.mid()) for size in sizes)]), MOST_BITS))
 
 
 def _score(room: arb) -> float:
@@ -68,7 +75,7 @@ class Refuter:
         self.example: dict[str, Expr] | None = None
         self._tightest: tuple[arb, Region, Choices] | None = None
         self._rng = random.Random(0)
-        self._exact_checks = self._ties = 0
+        self._exact_checks = 0
         self._looks = self._all_looks()
 
     def hunt(self, until: float) -> Finding | None:
@@ -178,18 +185,18 @@ class Refuter:
         return suspect and small and self._exact_checks < MOST_EXACT_CHECKS
 
     def _measure(self, region: Region, choices: Choices) -> tuple[Place | None, arb]:
-        """The margin, at rising precision while its sign is unclear."""
+        """The margin, looked at a second time with more precision if its sign is unclear."""
         bits = BITS if region.caps else precision_for(choices.values())
         slow = any(isinstance(choice := choices[name], float) and choice > 3 for name in region.caps)
-        # Ties cost the most and tell the least, so the highest precision is used less as they pile up.
-        eager = self._rng.random() * (PATIENCE_WITH_TIES + self._ties) < PATIENCE_WITH_TIES
-        for precision in (bits, 4 * bits, 16 * bits)[: 1 if slow else 2 + eager]:
-            with ctx.workprec(precision):
+        for _ in range(2):
+            with ctx.workprec(bits):
                 place = region.place(choices)
                 room = margin(self.conclusion, place) if place else arb.nan()
-            if place is None or room > 0 or room < 0 or room.is_zero() or precision > 1500:
+                if place is None or room > 0 or room < 0 or room.is_zero() or slow:
+                    break
+                bits = max(4 * BITS, bits + _bits_lost(self.conclusion, place))
+            if bits > MOST_BITS:
                 break
-        self._ties += precision == 16 * bits and 0 in room
         return place, room
 
     def _verdict(self, point: dict[str, Expr]) -> str | None:

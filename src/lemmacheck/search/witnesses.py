@@ -16,6 +16,7 @@ PLAIN_VALUES = tuple(
     for pair in ((1, 1), (0, 1), (2, 1), (1, 2), (-1, 1), (3, 1), (1, 4), (-2, 1), (1, 10), (10, 1))
 )
 LONG_BITS = 40
+EXTREME = fmpq(10) ** 9
 
 
 def _size(value: Value) -> float:
@@ -55,6 +56,16 @@ def _simpler(value: Value) -> Iterator[fmpq]:
                 yield simplest_between(centre - slack, centre)
 
 
+def _rescalings(place: Place) -> Iterator[dict[str, Choice]]:
+    """Divide the huge or tiny values by one of them, since often only their ratios matter."""
+    exact = {name: value for name, value in place.values.items() if isinstance(value, fmpq)}
+    extreme = [name for name, value in exact.items() if value and not 1 / EXTREME < abs(value) < EXTREME]
+    for unit in extreme:
+        scaled = {name: exact[name] / abs(exact[unit]) for name in extreme}
+        yield {**place.trees, **exact, **scaled}
+        yield {**place.trees, **exact, **{name: nearest_integer(value) for name, value in scaled.items()}}
+
+
 def simplest(
     statement: Statement, region: Region, choices: dict[str, Choice], accept: Callable[[Place], bool]
 ) -> dict[str, Expr] | None:
@@ -63,6 +74,7 @@ def simplest(
         best = region.place(choices)
         if best is None:
             return None
+        choices, best = _first(statement, region, list(_rescalings(best)), accept) or (choices, best)
         for _ in range(2):
             for index, name in enumerate(region.names):
                 held = {

@@ -36,7 +36,7 @@ def poisson_chernoff(count: Expr) -> Expr:
     return exp(count - y * z + count * log(y * z / count))
 
 
-BINOMIAL, CHI2 = call("binom_cdf", x, y, z), call("chi2_cdf", x, y)
+binomial_cdf, chi2_cdf = call("binom_cdf", x, y, z), call("chi2_cdf", x, y)
 CHI2_CHERNOFF = exp((y - x + y * log(x / y)) / 2)
 GAUSSIAN = exp(-(x**2)) / sqrt(pi)
 # erfc(x) / exp(-x^2), up to O(x^-8) as x grows.
@@ -106,28 +106,28 @@ FUNCTIONS = [
             Fact(
                 "binomial lower tail",
                 all_of(x > 0, z < 1, x <= y * z),
-                binomial_chernoff(x) >= BINOMIAL,
+                binomial_cdf <= binomial_chernoff(x),
                 CHERNOFF,
             ),
             Fact(
                 "binomial upper tail",
                 all_of(z > 0, floor(x) + 1 < y, floor(x) + 1 >= y * z),
-                1 - binomial_chernoff(floor(x) + 1) <= BINOMIAL,
+                binomial_cdf >= 1 - binomial_chernoff(floor(x) + 1),
                 CHERNOFF,
             ),
             Fact(
                 "binomial lower tail, Poisson form",
                 all_of(x > 0, x <= y * z),
-                poisson_chernoff(x) >= BINOMIAL,
+                binomial_cdf <= poisson_chernoff(x),
                 POISSON,
             ),
             Fact(
                 "binomial upper tail, Poisson form",
                 all_of(y * z > 0, floor(x) + 1 >= y * z),
-                1 - poisson_chernoff(floor(x) + 1) <= BINOMIAL,
+                binomial_cdf >= 1 - poisson_chernoff(floor(x) + 1),
                 POISSON,
             ),
-            Fact("binom_cdf is at most 1", TRUE, BINOMIAL <= 1, "It is a probability."),
+            Fact("binom_cdf is at most 1", TRUE, binomial_cdf <= 1, "It is a probability."),
         ],
     ),
     Function(
@@ -141,8 +141,8 @@ FUNCTIONS = [
         extent=(0, 1),
         signs=[(x > 0, ">")],
         facts=[
-            Fact("chi-square lower tail", all_of(x > 0, x <= y), CHI2 < CHI2_CHERNOFF, CHERNOFF),
-            Fact("chi-square upper tail", x >= y, CHI2 > 1 - CHI2_CHERNOFF, CHERNOFF),
+            Fact("chi-square lower tail", all_of(x > 0, x <= y), chi2_cdf < CHI2_CHERNOFF, CHERNOFF),
+            Fact("chi-square upper tail", x >= y, chi2_cdf > 1 - CHI2_CHERNOFF, CHERNOFF),
         ],
     ),
 ]

@@ -11,6 +11,7 @@ from lemmacheck.kernel import signs
 from lemmacheck.kernel.calculus import derivative
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.factoring import factor
+from lemmacheck.kernel.functions.gamma import DERIVATIVES
 from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.motion import HIGHEST_ORDER, Anchor
 from lemmacheck.kernel.normal import rebuild
@@ -195,7 +196,9 @@ def off_the_ends(goal: Goal) -> Iterator[Move]:
     (name,) = names(goal)
     low, high = goal.context.span(variable(name))
     if high.infinite and not low.infinite and low.value < 500:
-        yield Move(1.2, partial(_cut, goal, name, number(max(int(low.value), 1) * 8)))
+        # Stirling's series is close only far out.
+        cost = 0.3 if low.value < 8 and any(atom.function in DERIVATIVES for atom in goal.term.atoms) else 1.2
+        yield Move(cost, partial(_cut, goal, name, number(max(int(low.value), 1) * 8)))
     elif low.infinite:
         yield Move(
             1.2, partial(_cut, goal, name, number(0 if high.infinite else min(int(high.value), -1) * 8))

@@ -186,7 +186,9 @@ def _stirling_moves(goal: Goal) -> list[Move]:
             instances.append(choice[0])
             rest -= goal.term.coefficients(atom)[1] * choice[1].term
         if signs.within(probe(goal).signs(rest), goal.allowed):
-            found.append(Move(1.2 * len(found), partial(_in_sequence, goal, calls, terms, shift)))
+            found.append(
+                Move(1.2 * len(found) + 0.6 * bool(shift), partial(_in_sequence, goal, calls, terms, shift))
+            )
             if len(found) == 2:
                 break
     return found
