@@ -108,6 +108,8 @@ class _Walk:
 
     def _in_document(self, text: str, location: Location) -> None:
         source, request = self.expander.source, self.directives.request
+        if text == "$" and not request and source.skip_inline(self.expander.macros.table):
+            return
         if text == "$" and (after := source.next()):
             text = "$$" if after[0] == "$" else text
             source.push([] if text == "$$" else [after])

@@ -1,7 +1,7 @@
 """One file as TeX tokens, before macros are expanded."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 from lemmacheck import files
@@ -25,6 +25,8 @@ def _pattern(letters: str) -> re.Pattern[str]:
 
 _TOKEN, _TOKEN_WITH_AT = _pattern("A-Za-z"), _pattern("A-Za-z@")
 _PROSE = re.compile(rf"(?:[^\\%${{}}\n]+|(?!{_BREAK})\n)*")
+_INLINE = re.compile(r"(?:[^$\\%\n]|\\.)+\$")
+_COMMAND = re.compile(r"\\[A-Za-z]+")
 _COMMENT = re.compile(r"%+\s*lemmacheck\s*:(.*)", re.IGNORECASE)
 
 
@@ -86,6 +88,13 @@ class Source:
         """Pass over text with no markup in one step, and return it."""
         match = None if self.pending else _PROSE.match(self.text, self.position)
         return self._skip_to(match.end()) if match else ""
+
+    def skip_inline(self, macros: Container[str]) -> bool:
+        """Pass over the rest of `$...$` in one step, if it is simple and uses none of these macros."""
+        match = None if self.pending else _INLINE.match(self.text, self.position)
+        if not match or any(command in macros for command in _COMMAND.findall(match[0])):
+            return False
+        return match[0].count("{") == match[0].count("}") and bool(self._skip_to(match.end()))
 
     def skip_past(self, pattern: str) -> bool:
         """Pass over verbatim text, up to the end of the first match."""
