@@ -1,14 +1,41 @@
 """Reading and showing users' text, and writing outputs so that an interrupted run leaves no half-written file."""
 
+import contextlib
 import os
 import unicodedata
+from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 from lemmacheck.errors import LemmacheckError, Location
 
+Stamp = tuple[int, int] | None
+_reads: ContextVar[dict[Path, Stamp]] = ContextVar("reads")
+
+
+def stamp(path: Path) -> Stamp:
+    """Return what changes when a file is saved, or None if it is missing."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+@contextlib.contextmanager
+def recording_reads() -> Iterator[dict[Path, Stamp]]:
+    """Yield a table that fills with the files that are read, each with its stamp from just before."""
+    token = _reads.set({})
+    try:
+        yield _reads.get()
+    finally:
+        _reads.reset(token)
+
 
 def read_text(path: Path) -> str:
     """Return a UTF-8 file's text, without a byte-order mark and with plain newlines."""
+    if (reads := _reads.get(None)) is not None:
+        reads.setdefault(path, stamp(path))
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -3,15 +3,10 @@ import re
 import sys
 
 import pytest
-import typer
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
-from lemmacheck.cli import study as commands
+from lemmacheck.cli.commands import app
 from lemmacheck.errors import LemmacheckError
-
-app = typer.Typer()
-app.command()(commands.simulate)
-app.command()(commands.figures)
 
 
 def run(*arguments):

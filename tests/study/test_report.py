@@ -1,16 +1,12 @@
 import shutil
 
 import pytest
-import typer
+from click.testing import CliRunner
 from markdown_it import MarkdownIt
-from typer.testing import CliRunner
 
-from lemmacheck.cli import study as commands
+from lemmacheck.cli.commands import app
 from lemmacheck.errors import LemmacheckError
 from lemmacheck.report.markdown import text
-
-app = typer.Typer()
-app.command()(commands.report)
 
 CLAIMS = """
     section Squares
@@ -41,7 +37,7 @@ def claims(write):
 
 
 def report(*options):
-    return CliRunner().invoke(app, ["--jobs", "1", *options], catch_exceptions=False)
+    return CliRunner().invoke(app, ["report", "--jobs", "1", *options], catch_exceptions=False)
 
 
 def page(root):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numbers
 import os
+import sys
 from collections.abc import Generator, Iterable
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ from lemmacheck.checking.workers import DEFAULT_MEGABYTES, Workers, default_jobs
 from lemmacheck.errors import LemmacheckError, Location
 
 if TYPE_CHECKING:
+    from sympy.logic.boolalg import Boolean
+
     from lemmacheck.language import Claim, Skipped, Unreadable
 
 CacheChoice = bool | str | os.PathLike[str] | None
@@ -22,8 +25,9 @@ MOST_SECONDS = 1_000_000
 
 
 def check(
-    claim: str | Claim,
+    claim: str | Claim | Boolean,
     *,
+    given: Boolean | Iterable[Boolean] = (),
     seconds: float = DEFAULT_SECONDS,
     cache: CacheChoice = False,
     explain: bool = False,
@@ -31,13 +35,15 @@ def check(
 ) -> Result:
     """Prove or refute one claim within `seconds`. Text that cannot be read raises `LemmacheckError`.
 
+    A SymPy relation takes its conditions from its symbols' assumptions, and from the relations in `given`.
+
     >>> check("exp(x) >= 1 + x for x real").verdict
     'proved'
     >>> check("exp(x) > 1 + x for x real").witness
     {'x': '0'}
     """
     (result,) = check_all(
-        [as_claim(claim)], seconds=seconds, jobs=1, cache=cache, explain=explain, megabytes=megabytes
+        [as_claim(claim, given)], seconds=seconds, jobs=1, cache=cache, explain=explain, megabytes=megabytes
     )
     return result
 
@@ -102,9 +108,15 @@ def valid_seconds(seconds: float) -> float:
     return float(seconds)
 
 
-def as_claim(claim: str | Claim) -> Claim:
+def as_claim(claim: str | Claim | Boolean, given: Boolean | Iterable[Boolean] = ()) -> Claim:
     from lemmacheck.language import Claim, parse_claim
 
+    if (sympy := sys.modules.get("sympy")) and isinstance(claim, sympy.Basic | bool):
+        from lemmacheck.evaluate.from_sympy import claim_from_sympy
+
+        return claim_from_sympy(claim, given)
+    if given != ():
+        raise LemmacheckError("`given` goes with a SymPy relation. In text, the conditions follow `for`.")
     if isinstance(claim, str):
         return parse_claim(claim)
     if not isinstance(claim, Claim):

@@ -194,6 +194,11 @@ class Result:
         heading = f"{self.verdict}: {getattr(self.claim, 'reading', self.claim.label)}"
         return "\n  ".join([heading, *self.findings])
 
+    def _repr_latex_(self) -> str | None:
+        from lemmacheck.checking.notebooks import typeset
+
+        return typeset(self)
+
     def __bool__(self) -> bool:
         """Whether it is proved, so that `assert check(...)` cannot pass on a false claim."""
         return self.verdict == "proved"

@@ -6,15 +6,17 @@ import contextlib
 import json
 import os
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from lemmacheck.cli import terminal
+from lemmacheck.cli import options, terminal
 from lemmacheck.errors import LemmacheckError, Location
+from lemmacheck.files import printable, recording_reads
 
 if TYPE_CHECKING:
     from lemmacheck.checking import Result
@@ -23,45 +25,72 @@ if TYPE_CHECKING:
 # The files that are taken from a folder.
 SUFFIXES = (".claims", ".tex")
 
-Jobs = Annotated[
-    int | None,
-    typer.Option(min=1, help="Claims to work on at once. The default is one for each core, up to 8."),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Memory = Annotated[int, typer.Option("--memory", metavar="MB", help="The memory cap for one claim.")]
 
-
-def check(
-    paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="PATH...", help="Files, or folders to look through.")
-    ] = None,
-    claims: Annotated[
-        list[str] | None,
-        typer.Option("--claim", "-c", metavar="CLAIM", help="A claim, such as 'exp(x) >= 1 + x for x real'."),
-    ] = None,
-    seconds: Annotated[float, typer.Option(metavar="S", help="The budget for one claim.")] = 5,
-    jobs: Jobs = None,
-    memory: Memory = 2048,
-    as_json: Json = False,
-    explain: Annotated[bool, typer.Option("--explain", help="Print each proof's steps.")] = False,
-    suggest: Annotated[
-        bool | None,
-        typer.Option(help="Look for a condition that repairs a false claim. The default on a terminal."),
-    ] = None,
-    no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")] = False,
-    certificates: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write certificates here, for `lemmacheck replay`.")
-    ] = None,
-) -> None:
-    """Prove or refute claims.
+@click.command()
+@click.argument("paths", nargs=-1, metavar="PATH...", type=options.PATH)
+@click.option(
+    "--claim", "-c", "claims", multiple=True, metavar="CLAIM", help="Such as 'exp(x) >= 1 + x for x real'."
+)
+@click.option("--seconds", default=5.0, metavar="S", help="The budget for one claim.")
+@options.CLAIM_JOBS
+@options.MEMORY
+@options.JSON
+@click.option("--explain", is_flag=True, help="Print each proof's steps.")
+@click.option(
+    "--suggest/--no-suggest",
+    default=None,
+    help="Look for a condition that repairs a false claim. The default on a terminal.",
+)
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@click.option(
+    "--certificates", type=options.PATH, metavar="DIR", help="Write certificates for `replay` here."
+)
+@click.option("--watch", is_flag=True, help="Check again on each save, until Ctrl-C.")
+def check(paths: Sequence[Path], claims: Sequence[str], watch: bool, **settings: Any) -> None:
+    """Prove or refute the claims in files and folders.
 
     Exit status: 0, all hold or are as expected; 1, one fails; 2, unreadable input, or nothing to check;
     3, none fails, but one is undecided.
     """
+    if not watch:
+        sys.exit(_check(read_all(paths), paths, claims, **settings))
+    if not paths:
+        raise LemmacheckError("`--watch` needs a file or a folder.")
+    from lemmacheck.checking.claims import valid_seconds
+    from lemmacheck.cli.watching import wait_for_change
+
+    valid_seconds(settings["seconds"])
+    while True:
+        with recording_reads() as read:
+            listed, entries = find_files(paths, SUFFIXES), read_all(paths)
+        try:
+            _check(entries, paths, claims, brief=True, **settings)
+        except LemmacheckError as error:
+            print(printable(str(error)), file=sys.stderr)
+        sys.stdout.flush()
+        print(f"{time.strftime('%X')} Watching for changes. Ctrl-C stops.\n", file=sys.stderr)
+        wait_for_change(read, listed, lambda: find_files(paths, SUFFIXES))
+
+
+def _check(
+    entries: Sequence[Claim | Skipped | Unreadable],
+    paths: Sequence[Path],
+    claims: Sequence[str],
+    *,
+    seconds: float,
+    jobs: int | None,
+    memory: int,
+    as_json: bool,
+    explain: bool,
+    suggest: bool | None,
+    no_cache: bool,
+    certificates: Path | None,
+    brief: bool = False,
+) -> int:
+    """Print the results, and return the exit status. `brief` leaves out those that are old and as expected."""
     from lemmacheck.checking.claims import as_entry, check_all
 
-    entries = read_all(paths or [])
-    entries += map(as_entry, claims or [])
+    entries = [*entries, *map(as_entry, claims)]
     checking = check_all(
         entries, seconds=seconds, jobs=jobs, cache=not no_cache, explain=explain, megabytes=memory
     )
@@ -74,7 +103,7 @@ def check(
                 from lemmacheck.checking.certificates import write_certificate
 
                 write_certificate(result, certificates)
-            if not as_json:
+            if not as_json and not (brief and result.cached and result.as_expected):
                 terminal.print_result(result, reading=explain)
                 if explain:
                     terminal.print_explanation(result)
@@ -83,7 +112,7 @@ def check(
                 if results[-1].suggestion and not as_json:
                     terminal.print_details([f"it is proved if also {results[-1].suggestion}"])
     advice = "No claims were found there." if paths else "Give a .claims or .tex file, a folder, or -c CLAIM."
-    finish(results, [result.to_json() for result in results] if as_json else None, advice)
+    return finish(results, [result.to_json() for result in results] if as_json else None, advice)
 
 
 def _with_suggestion(result: Result, seconds: float, memory: int) -> Result:
@@ -95,13 +124,13 @@ def _with_suggestion(result: Result, seconds: float, memory: int) -> Result:
     return replace(result, suggestion=condition)
 
 
-def replay(
-    paths: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders of certificates, or files.")],
-    seconds: Annotated[float, typer.Option(metavar="S", help="The limit for one certificate.")] = 30,
-    jobs: Jobs = None,
-    memory: Memory = 2048,
-    as_json: Json = False,
-) -> None:
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="DIR...", type=options.PATH)
+@click.option("--seconds", default=30.0, metavar="S", help="The limit for one certificate.")
+@options.CLAIM_JOBS
+@options.MEMORY
+@options.JSON
+def replay(paths: Sequence[Path], seconds: float, jobs: int | None, memory: int, as_json: bool) -> None:
     """Check certificates with the kernel alone, and print the statements that they settle.
 
     The exit status is that of `check`. A certificate that does not replay is `rejected`, with status 1.
@@ -118,10 +147,10 @@ def replay(
             if not as_json:
                 terminal.print_result(result, reading=True)
     advice = "No certificates were found there. `lemmacheck check --certificates DIR` writes them."
-    finish(results, [result.to_json() for result in results] if as_json else None, advice)
+    sys.exit(finish(results, [result.to_json() for result in results] if as_json else None, advice))
 
 
-def finish(results: Sequence[Result], as_json: list[dict[str, Any]] | None, advice: str) -> None:
+def finish(results: Sequence[Result], as_json: list[dict[str, Any]] | None, advice: str) -> int:
     from lemmacheck.checking import exit_status
     from lemmacheck.checking.displays import DisplayResult, coverage
 
@@ -138,7 +167,7 @@ def finish(results: Sequence[Result], as_json: list[dict[str, Any]] | None, advi
         raise LemmacheckError(f"Nothing to check. {advice}")
     if counts["skipped"] == len(results):
         raise LemmacheckError("Nothing was checked, as every display was skipped.")
-    raise typer.Exit(exit_status(results))
+    return exit_status(results)
 
 
 def find_files(paths: Sequence[Path], suffixes: tuple[str, ...]) -> list[Path]:

@@ -2,20 +2,23 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from lemmacheck.cli import options
 from lemmacheck.files import printable
 
 MOST_FILES_LISTED = 12
 
 
-def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, or your paper's.")] = Path(),
-    example: Annotated[bool, typer.Option("--example", help="Lay out the study of clustering theory.")] = False,
-) -> None:
-    """Lay out a study, with a working claim, experiment, figure and property test. No file is overwritten."""
+@click.command()
+@click.argument("folder", default=".", metavar="DIR", type=options.PATH)
+@click.option("--example", is_flag=True, help="Lay out the study of clustering theory.")
+def init(folder: Path, example: bool) -> None:
+    """Lay out a study, with a working claim, experiment, figure and property test.
+
+    DIR is a new folder, or your paper's. No file is overwritten.
+    """
     from lemmacheck.study.scaffolding import lay_out
 
     written, kept = lay_out(folder, example=example)

@@ -3,32 +3,30 @@
 from __future__ import annotations
 
 import json
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from lemmacheck.cli import terminal
-from lemmacheck.cli.check import SUFFIXES, Json, Memory, find_files, read_entries
+from lemmacheck.cli import options, terminal
+from lemmacheck.cli.check import SUFFIXES, find_files, read_entries
 from lemmacheck.errors import LemmacheckError
 
 
+@click.command()
+@click.argument("paths", nargs=-1, metavar="PATH...", type=options.PATH)
+@click.option("--claim", "-c", metavar="CLAIM", help="A claim whose conditions give the constant a range.")
+@click.option("--constant", metavar="NAME", help="The constant in that claim.")
+@click.option("--seconds", default=30.0, metavar="S", help="The whole budget for one constant.")
+@options.MEMORY
+@options.JSON
 def sharpen(
-    paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="PATH...", help="Files with claims tagged `@sharpen NAME`.")
-    ] = None,
-    claim: Annotated[
-        str | None,
-        typer.Option(
-            "--claim", "-c", metavar="CLAIM", help="A claim whose conditions give the constant a range."
-        ),
-    ] = None,
-    constant: Annotated[str | None, typer.Option(metavar="NAME", help="The constant in that claim.")] = None,
-    seconds: Annotated[float, typer.Option(metavar="S", help="The whole budget for one constant.")] = 30,
-    memory: Memory = 2048,
-    as_json: Json = False,
+    paths: Sequence[Path], claim: str | None, constant: str | None, seconds: float, memory: int, as_json: bool
 ) -> None:
     """Bracket the best value of a constant, a range's end or an integer threshold.
+
+    Give one claim, or files with claims tagged `@sharpen NAME`.
 
     Exit status: 0, proved on one side and refuted on the other, within a relative 1e-6; 2, unreadable
     input; 3, one side was not reached, or the bracket is wider.
@@ -38,7 +36,7 @@ def sharpen(
 
     if bool(paths) == (claim is not None) or (claim is None) != (constant is None):
         raise LemmacheckError("Give `-c CLAIM --constant NAME`, or files with claims tagged `@sharpen NAME`.")
-    entries = [entry for path in find_files(paths or [], SUFFIXES) for entry in read_entries(path)]
+    entries = [entry for path in find_files(paths, SUFFIXES) for entry in read_entries(path)]
     for entry in entries:
         if isinstance(entry, Unreadable):
             raise entry.error
@@ -56,4 +54,4 @@ def sharpen(
     if as_json:
         results = [{"label": bracket.claim.label} | bracket.to_json() for bracket in brackets]
         print(json.dumps({"results": results} if paths else results[0]))
-    raise typer.Exit(0 if all(bracket.sharp for bracket in brackets) else 3)
+    sys.exit(0 if all(bracket.sharp for bracket in brackets) else 3)

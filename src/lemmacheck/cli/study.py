@@ -6,14 +6,16 @@ import contextlib
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from lemmacheck.cli.terminal import printable, with_progress
+from lemmacheck.cli import options
+from lemmacheck.cli.terminal import with_progress
 from lemmacheck.errors import LemmacheckError
+from lemmacheck.files import printable
 
 if TYPE_CHECKING:
     from lemmacheck.montecarlo import Outcome
@@ -22,32 +24,41 @@ if TYPE_CHECKING:
 
 STALE_LINES_SHOWN = 20
 
-Names = Annotated[list[str] | None, typer.Argument(help="Modules to run. The default is all of them.")]
-Full = Annotated[bool, typer.Option("--full", help="Use publication sizes.")]
-Seed = Annotated[int, typer.Option(help="The root seed of every trial.")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. The default is one for each core.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run trials on this Dask scheduler.")]
-NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor store finished trials.")]
+NAMES = click.argument("names", nargs=-1, metavar="[NAME]...")
 
 
-def simulate(
-    names: Names = None,
-    full: Full = False,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    no_cache: NoCache = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-) -> None:
+def _study_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that `_open_study` takes."""
+    for option in (
+        click.option("--no-cache", is_flag=True, help="Neither read nor store finished trials."),
+        click.option("--scheduler", metavar="ADDRESS", help="Run trials on this Dask scheduler."),
+        click.option(
+            "--jobs",
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="Processes. The default is one for each core.",
+        ),
+        click.option("--seed", default=0, metavar="N", help="The root seed of every trial."),
+        click.option("--full", is_flag=True, help="Use publication sizes."),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command()
+@NAMES
+@_study_options
+@options.JSON
+def simulate(names: Sequence[str], as_json: bool, **settings: Any) -> None:
     """Run the experiments in simulations/, and compare what they measure with the bounds."""
     from lemmacheck.study.discovery import select
 
     results: list[dict[str, Any]] = []
     status = 0
-    with _open_study(full, seed, jobs, scheduler, no_cache) as study:
+    with _open_study(**settings) as study:
         if not study.experiments:
             raise LemmacheckError("No module in simulations/ defines `simulate(run)`.")
-        for script in select(study.experiments, names or [], "experiment"):
+        for script in select(study.experiments, names, "experiment"):
             start = time.perf_counter()
             try:
                 with contextlib.redirect_stdout(sys.stderr):
@@ -64,51 +75,45 @@ def simulate(
             else:
                 _print_outcome(outcome, script.title, seconds)
     if as_json:
-        print(json.dumps({"seed": seed, "full": full, "experiments": results}, allow_nan=False))
-    raise typer.Exit(status)
+        print(
+            json.dumps(
+                {"seed": settings["seed"], "full": study.full, "experiments": results}, allow_nan=False
+            )
+        )
+    sys.exit(status)
 
 
-def figures(
-    names: Names = None,
-    full: Full = False,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    no_cache: NoCache = False,
-) -> None:
+@click.command()
+@NAMES
+@_study_options
+def figures(names: Sequence[str], **settings: Any) -> None:
     """Draw the figures in figures/, each as PDF, PNG and CSV."""
     from lemmacheck.study.discovery import select
 
     status = 0
-    with _open_study(full, seed, jobs, scheduler, no_cache) as study:
+    with _open_study(**settings) as study:
         if not study.figures:
             raise LemmacheckError("No module in figures/ defines `compute(study)` and `draw(table)`.")
-        for script in select(study.figures, names or [], "figure"):
+        for script in select(study.figures, names, "figure"):
             try:
                 print(*(path.relative_to(study.root) for path in study.draw(script.name).files))
             except LemmacheckError as error:
                 _say(f"{script.name}: {error}", error=True)
                 status = 2
-    raise typer.Exit(status)
+    sys.exit(status)
 
 
-def report(
-    full: Full = False,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    no_cache: NoCache = False,
-    seconds: Annotated[float, typer.Option(metavar="S", help="The budget for one claim's search.")] = 5,
-    retry: Annotated[bool, typer.Option("--retry", help="Search again for the undecided claims.")] = False,
-    check: Annotated[
-        bool, typer.Option("--check", help="Write and simulate nothing. Exit 1 if the verdicts are stale.")
-    ] = False,
-) -> None:
+@click.command()
+@_study_options
+@click.option("--seconds", default=5.0, metavar="S", help="The budget for one claim's search.")
+@click.option("--retry", is_flag=True, help="Search again for the undecided claims.")
+@click.option("--check", is_flag=True, help="Write and simulate nothing. Exit 1 if the verdicts are stale.")
+def report(seconds: float, retry: bool, check: bool, **settings: Any) -> None:
     """Check the claims, run the experiments, draw the figures, and write paper_checks.md."""
     from lemmacheck.files import read_text, write_atomically
     from lemmacheck.report import FILE_NAME, compile_report, stale_lines, to_markdown
 
-    with _open_study(full, seed, jobs, scheduler, no_cache) as study:
+    with _open_study(**settings) as study:
         search: Search = "none" if check else "undecided" if retry else "new"
         contents = compile_report(
             study, search=search, seconds=seconds, simulate=not check, progress=with_progress
@@ -123,7 +128,7 @@ def report(
         print(f"The verdicts in {FILE_NAME} are current.")
     for line in problems:
         _say(line, error=True)
-    raise typer.Exit(int(bool(problems)))
+    sys.exit(int(bool(problems)))
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-import typer
+import click
 
 from lemmacheck.files import printable
 
@@ -38,7 +38,7 @@ def print_result(result: Result, *, reading: bool = False) -> None:
     colour = (
         "green" if result.as_expected else "yellow" if result.verdict in ("undecided", "skipped") else "red"
     )
-    verdict = result.verdict if os.environ.get("NO_COLOR") else typer.style(result.verdict, colour, bold=True)
+    verdict = result.verdict if os.environ.get("NO_COLOR") else click.style(result.verdict, colour, bold=True)
     if result.expected and result.expected != "proved":
         verdict += (
             ", as expected" if result.as_expected else f", but {printable(result.expected)} was expected"
@@ -47,7 +47,7 @@ def print_result(result: Result, *, reading: bool = False) -> None:
     title = claim.label if claim.label not in ("", "claim") else text
     if isinstance(claim, Display | Skipped):
         reading, title = True, f"{title}, in {claim.sections[-1]}" if claim.sections else title
-    typer.echo(f"{printable(str(place))}: {verdict}{': ' if title else ''}{printable(title)}")
+    click.echo(f"{printable(str(place))}: {verdict}{': ' if title else ''}{printable(title)}")
     if text and title != text and (reading or result.verdict != "proved"):
         print_details([text])
     print_details(result.findings)

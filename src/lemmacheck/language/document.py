@@ -4,14 +4,18 @@ import re
 from dataclasses import dataclass, field, replace
 
 from lemmacheck.errors import LemmacheckError, Location
-from lemmacheck.kernel.tree import Expr, Statement, Variable
+from lemmacheck.kernel.tree import Expr, Statement, Variable, variable_names
+from lemmacheck.language.typesetting import LatexPrinter
 
 SKIP_COMMENT = "% lemmacheck: skip"
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A labelled statement. `statement` has the definitions written out; the readings keep their names."""
+    """A labelled statement. `statement` has the definitions written out; the readings keep their names.
+
+    `written` is the tree that the reading was printed from. It serves only for typesetting.
+    """
 
     label: str
     location: Location
@@ -20,6 +24,24 @@ class Claim:
     reading: str
     link_readings: tuple[str, ...]
     tags: dict[str, str] = field(default_factory=dict, hash=False)
+    written: Statement | None = field(default=None, kw_only=True, compare=False, repr=False)
+
+    @property
+    def latex(self) -> str:
+        """The reading, for mathematics mode."""
+        return " ".join(self.latex_parts).strip()
+
+    @property
+    def latex_parts(self) -> list[str]:
+        """The conclusion and then each condition, so that a line may break between them."""
+        printer, word = LatexPrinter(self.statement.variables), r"\quad \text{for } "
+        written = self.written or self.statement
+        mentioned = {name for part in self.statement.conditions for name in variable_names(part)}
+        *others, last = [printer.text(written.conclusion), *printer.conditions(written, mentioned)]
+        return [text + (r", \;" if index else word) for index, text in enumerate(others)] + [last]
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex}$"
 
     @property
     def expected(self) -> str | None:

@@ -61,6 +61,21 @@ def _is_chain(formula: Connective) -> bool:
     )
 
 
+def _unambiguous(conditions: tuple[Formula, ...]) -> list[Formula]:
+    """The parser refuses `0 <= x, y <= 1`, which people read in two ways. Make it `x >= 0, y <= 1`."""
+    result = list(conditions)
+    for index, pair in enumerate(pairwise(conditions)):
+        match pair:
+            case (
+                Relation(low, "<" | "<=" as comparison, Variable() as first),
+                Relation(Variable() as second, "<" | "<=", high),
+            ) if {*variable_names(low), *variable_names(high)} <= {"pi", "e"} and (
+                sum(second.name in variable_names(condition) for condition in conditions) == 1
+            ):
+                result[index] = Relation(first, ">" if comparison == "<" else ">=", low)
+    return result
+
+
 class Printer:
     """Places the brackets. A subclass may change the spelling."""
 
@@ -72,6 +87,10 @@ class Printer:
         return text if binding >= level else self.bracket(text)
 
     def statement(self, statement: Statement, mentioned: Collection[str]) -> str:
+        conclusion, conditions = self.text(statement.conclusion), self.conditions(statement, mentioned)
+        return f"{conclusion}{self.word('for')}{', '.join(conditions)}" if conditions else conclusion
+
+    def conditions(self, statement: Statement, mentioned: Collection[str]) -> list[str]:
         """`mentioned` holds the variables that the conditions already declare."""
         conditions = [
             f"{self.name(name)}{self.word('integer' if name in statement.integers else 'real')}".rstrip()
@@ -84,9 +103,7 @@ class Printer:
             for name in forms.sequence_names(statement.conclusion)
             if name not in ranged
         ]
-        conditions += map(self.text, statement.conditions)
-        conclusion = self.text(statement.conclusion)
-        return f"{conclusion}{self.word('for')}{', '.join(conditions)}" if conditions else conclusion
+        return [*conditions, *map(self.text, _unambiguous(statement.conditions))]
 
     def _node(self, node: Expr | Formula) -> Printed:
         match node:

@@ -114,7 +114,8 @@ class Scope:
         printer = Printer(scope.variables)
         written = replace(statement, conditions=scope.conditions, conclusion=conclusion)
         links = tuple(map(printer.text, conjuncts(conclusion)))
-        return Claim(label, location, (), statement, printer.statement(written, scope.mentioned), links)
+        reading = printer.statement(written, scope.mentioned)
+        return Claim(label, location, (), statement, reading, links, written=written)
 
     def names_in(self, tokens: list[Token]) -> list[str]:
         """Return the variables that these tokens need, declared or not, in order of appearance."""
