@@ -116,7 +116,10 @@ def stated_coefficient(side: Expr, power: Expr, approach: Approach) -> Term:
 
 
 @rule(
-    "", shows="refuted", note=ALONG + "; the coefficient of {power} should be {coefficient}", asymptotic=True
+    "",
+    shows="refuted",
+    note=ALONG + "; the coefficient of {power} is {coefficient}, not {stated}",
+    asymptotic=True,
 )
 def wrong_coefficient(
     statement: Statement,

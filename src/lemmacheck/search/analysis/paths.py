@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import ctx, fmpq
 
@@ -16,7 +17,7 @@ from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.normal import convert
 from lemmacheck.kernel.region import Bound, Constraint, Section
 from lemmacheck.kernel.signs import POSITIVE, ZERO
-from lemmacheck.kernel.terms import to_tree, variable
+from lemmacheck.kernel.terms import Term, to_tree, variable
 from lemmacheck.kernel.tree import Expr, Statement, Variable, call, expression, substitute, variable_names
 from lemmacheck.search.solving import roots
 
@@ -88,6 +89,31 @@ def _regions(statement: Statement) -> Iterator[tuple[Context, list[Section]]]:
             yield context, [*free, *context.sections.values()]
 
 
+def _choices(
+    section: Section, context: Context, values: Values, parameter: Variable, *, moves: bool
+) -> list[Option]:
+    """One variable's options, given those before it. The cheapest is free."""
+    low, high = (
+        _edge(bounds, way, values, parameter) for bounds, way in ((section.lower, 1), (section.upper, -1))
+    )
+    options = list(_options(low, high, parameter, whole=section.name in context.integers, moves=moves))
+    if moves:
+        options += [(2.0, value + way / parameter) for value in values.values() for way in (1, -1)]
+        options += [(1.5, value) for value in values.values()]
+    for term, allowed in section.others:
+        solved = [substitute(root, values) for root in _roots(term, section.name, context)]
+        options = [(0.2, root) for root in solved] + ([] if solved and allowed == ZERO else options)
+    least = min(cost for cost, _ in options)
+    return [(cost - least, value) for cost, value in options]
+
+
+@lru_cache(maxsize=200)
+def _roots(term: Term, name: str, context: Context) -> list[Expr]:
+    with suppress(Rejected):
+        return list(map(to_tree, roots(term, name, context)))
+    return []
+
+
 def paths(
     statement: Statement, parameter: Variable, moving: Collection[str], kept: Collection[str] = ()
 ) -> Iterator[Values]:
@@ -102,48 +128,21 @@ def paths(
     ]
     while heap:
         cost, _, context, sections, values = heapq.heappop(heap)
-        if values:
+        try:
             # A value is simplified only once its turn has come.
-            try:
-                name = next(reversed(values))
-                values[name] = to_tree(convert(values[name], far))
-            except Rejected:
-                continue
+            values |= {name: to_tree(convert(values[name], far)) for name in list(values)[-1:]}
+        except Rejected:
+            continue
         if (key := (context, tuple(values.values()))) in found:
             continue
         found.add(key)
         if not sections:
             yield values
             continue
-        section = sections[0]
-        if section.name in kept:
-            heapq.heappush(
-                heap,
-                (
-                    cost,
-                    next(tickets),
-                    context,
-                    sections[1:],
-                    {**values, section.name: Variable(section.name)},
-                ),
-            )
-            continue
-        low, high = (
-            _edge(bounds, way, values, parameter) for bounds, way in ((section.lower, 1), (section.upper, -1))
-        )
-        options = list(
-            _options(
-                low, high, parameter, whole=section.name in statement.integers, moves=section.name in moving
-            )
-        )
-        if section.name in moving:
-            options += [(2.0, value + way / parameter) for value in values.values() for way in (1, -1)]
-            options += [(1.5, value) for value in values.values()]
-        with suppress(Rejected):
-            for term, allowed in section.others:
-                solved = [substitute(to_tree(root), values) for root in roots(term, section.name, context)]
-                options = [(0.2, root) for root in solved] + ([] if solved and allowed == ZERO else options)
+        name, options = sections[0].name, list[Option]([(0.0, Variable(sections[0].name))])
+        if name not in kept:
+            options = _choices(sections[0], context, values, parameter, moves=name in moving)
         for extra, value in options:
             heapq.heappush(
-                heap, (cost + extra, next(tickets), context, sections[1:], {**values, section.name: value})
+                heap, (cost + extra, next(tickets), context, sections[1:], {**values, name: value})
             )

@@ -1,9 +1,9 @@
 """Finding a hidden constant by sampling the ratio of the sides, or a path on which that ratio is unbounded."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import ctx, fmpq
 
@@ -20,7 +20,6 @@ from lemmacheck.kernel.tree import (
     TRUE,
     Expr,
     Statement,
-    Variable,
     all_of,
     call,
     expression,
@@ -28,7 +27,7 @@ from lemmacheck.kernel.tree import (
 )
 from lemmacheck.search.analysis.looks import remembered
 from lemmacheck.search.analysis.paths import paths
-from lemmacheck.search.analysis.ratios import BITS, Point, likely_constants, runs_away
+from lemmacheck.search.analysis.ratios import BITS, likely_constants, runs_away
 from lemmacheck.search.analysis.sum_bounds import bracket
 from lemmacheck.search.analysis.wording import readable
 from lemmacheck.search.beyond.engine import Search, tactic
@@ -38,8 +37,9 @@ from lemmacheck.search.beyond.general import simplified
 from lemmacheck.search.refuter import margin
 from lemmacheck.search.sampling import Place, as_fraction, midpoint
 
-FIRST_PATHS = 150
-STEPS = (2**6, 2**12, 2**24)
+FIRST_PATHS = 120
+BLIND_PATHS = 6
+STEPS, SHORT_STEPS = (2**6, 2**12, 2**24), (8, 32, 128)
 # Tried in turn where the sides have no values to sample.
 BLIND_CONSTANTS = (2, 4, 1, 16)
 
@@ -70,79 +70,82 @@ def _candidates(goal: Statement, search: Search) -> list[Expr]:
 def some_constant(goal: Statement, search: Search) -> Proof | None:
     if not forms.hides_constant(goal.conclusion):
         return None
-    for constant in remembered(search, ("constants", goal), lambda: _candidates(goal, search)):
+    likely = remembered(search, ("constants", goal), lambda: _candidates(goal, search))
+    # Sampling may have missed the worst corner.
+    for constant in likely + [100 * constant for constant in likely[-1:] if search.round > 1]:
         if proof := search.attempt(search.by, goal, constants.with_constant, constant=readable(constant)):
             return proof
     return None
 
 
-def _point(values: Mapping[str, Expr], parameter: Variable, step: int) -> Point:
-    return {name: evaluate(value, {parameter.name: fmpq(step)}) for name, value in values.items()}
+class _Trial(NamedTuple):
+    """A path as the kernel takes it, and what the numbers say along it."""
+
+    arguments: dict[str, Any]
+    fails: bool
+    defined: bool
 
 
-def _paths(goal: Statement, search: Search) -> Iterator[tuple[dict[str, Expr], list[Point]]]:
-    """Paths that seem to stay inside the conditions, with some points along each."""
+def _trial(goal: Statement, values: dict[str, Expr], sides: tuple[Expr, Expr] | None) -> _Trial | None:
     m, conditions = fresh(goal, "m"), logic.positive_form(all_of(*scalar_part(goal).conditions))
-    found: Iterator[dict[str, Expr]] = paths(goal, m, set(goal.variables) - hidden_sides(goal)[2])
-    if limit_of(goal):
-        found = (
-            {name: part.body for name, part in given["path"].items()}
-            for given in approaches_at_points(goal, search)
-        )
-    for values in itertools.islice(found, FIRST_PATHS * 4**search.round):
-        search.check_time()
-        steep = any(forms.calls(value, "exp") for value in values.values())
-        with ctx.workprec(BITS):
-            points = [_point(values, m, step) for step in ((8, 32, 128) if steep else STEPS)]
-            room = margin(conditions, Place(dict(points[-1])))
-        if room.is_finite() and not room < 0:
-            yield values, points
-
-
-def _arguments(goal: Statement, values: dict[str, Expr]) -> dict[str, Any]:
-    name = fresh(goal, "m").name
-    whole = any(variable_names(values[part]) for part in goal.integers if part in values)
-    return {
-        "path": {key: Template(name, readable(value)) for key, value in values.items()},
-        "parameter": name,
-        "whole_numbers": whole,
+    steps = SHORT_STEPS if any(forms.calls(value, "exp") for value in values.values()) else STEPS
+    with ctx.workprec(BITS):
+        points = [
+            {name: evaluate(value, {m.name: fmpq(step)}) for name, value in values.items()} for step in steps
+        ]
+        room = margin(conditions, Place(points[-1]))
+        if not room.is_finite() or room < 0:
+            return None
+        defined = not sides or enclose(call("add", *sides), points[-1]).is_finite()
+    fails = not sides or runs_away(*sides, list(points))
+    arguments = {
+        "path": {
+            name: Template(m.name, readable(value)) for name, value in values.items() if fails or not defined
+        },
+        "parameter": m.name,
+        "whole_numbers": any(variable_names(values[name]) for name in goal.integers & values.keys()),
     }
+    return _Trial(arguments, fails, defined)
+
+
+def _trials(goal: Statement, search: Search) -> Iterator[_Trial]:
+    """Paths that seem to stay inside the conditions. Each round takes up those of the last, and adds more."""
+    sides = remembered(search, ("sides", goal), lambda: _scalar_sides(goal, search))
+    if limit_of(goal):
+        given = (arguments["path"] for arguments in approaches_at_points(goal, search))
+        yield from filter(
+            None, (_trial(goal, {name: part.body for name, part in path.items()}, sides) for path in given)
+        )
+        return
+    moving = set(goal.variables) - hidden_sides(goal)[2]
+    source, tried = search.memory.setdefault(("paths", goal), (paths(goal, fresh(goal, "m"), moving), []))
+    yield from filter(None, list(tried))
+    count = FIRST_PATHS * 3**search.round if sides else BLIND_PATHS * 2**search.round
+    for values in itertools.islice(source, max(0, count - len(tried))):
+        tried.append(trial := _trial(goal, values, sides))
+        search.check_time()
+        yield from [trial] if trial else []
 
 
 @tactic(5, shows="refuted", asymptotic=True)
 def unbounded_ratio(goal: Statement, search: Search) -> Proof | None:
     if not forms.hides_constant(goal.conclusion):
         return None
-    sides, blind = (
-        remembered(search, ("sides", goal), lambda: _scalar_sides(goal, search)),
-        6 * 3**search.round,
-    )
-    for values, points in _paths(goal, search):
-        promising = runs_away(*sides, points) if sides else (blind := blind - 1) >= 0
-        if promising and (
-            proof := search.attempt(
-                search.by, goal, constants.no_constant, shows="refuted", **_arguments(goal, values)
-            )
-        ):
+    names = forms.sequence_names(all_of(goal.conclusion, *goal.conditions))
+    levels = {name: expression(1) for name in names if f"{name}[]" not in forms.laws(goal)}
+    for trial in _trials(constants.levelled(goal, levels), search):
+        arguments = {"shows": "refuted", "levels": levels, **trial.arguments}
+        if trial.fails and (proof := search.attempt(search.by, goal, constants.no_constant, **arguments)):
             return proof
-        if blind < 0:
-            break
     return None
 
 
 @tactic(6, shows="undefined", asymptotic=True)
 def undefined_side(goal: Statement, search: Search) -> Proof | None:
-    if not forms.hides_constant(goal.conclusion) or not forms.is_scalar(
-        both := call("add", *hidden_sides(goal)[:2])
-    ):
-        return None
-    for values, points in itertools.islice(_paths(goal, search), FIRST_PATHS // 3):
-        with ctx.workprec(BITS):
-            defined = enclose(both, points[-1]).is_finite()
-        if not defined and (
-            proof := search.attempt(
-                search.by, goal, failing_paths.undefined_along, shows="undefined", **_arguments(goal, values)
-            )
+    for trial in _trials(goal, search) if forms.hides_constant(goal.conclusion) else ():
+        arguments = {"shows": "undefined", **trial.arguments}
+        if not trial.defined and (
+            proof := search.attempt(search.by, goal, failing_paths.undefined_along, **arguments)
         ):
             return proof
     return None

@@ -201,7 +201,7 @@ def _correction(goal: Statement, values: dict[Expr, Expr]) -> dict[str, Expr]:
     return {
         "factor": common,
         "power": readable(power),
-        "stated": to_tree(stated),
+        "stated": factored(stated),
         "coefficient": factored(stated + missing),
     }
 
