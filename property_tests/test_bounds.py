@@ -1,4 +1,4 @@
-"""Every claim and definition in bounds/, at drawn points, against mpmath. This is sampling, and no proof."""
+"""Every scalar claim and definition in bounds/, at drawn points, against mpmath. This is sampling, no proof."""
 
 import contextlib
 import random
@@ -9,13 +9,20 @@ import pytest
 from hypothesis import Phase, find, given, settings
 
 import lemmacheck
+from lemmacheck.kernel.forms import is_scalar
 from lemmacheck.strategies import points
 from property_tests.oracle import Oracle, Unclear, Undefined
 
 ORACLE, FINE = Oracle(), Oracle(bits=500)
 FILES = sorted((Path(__file__).parents[1] / "bounds").glob("*.claims"))
 BOOKS = {path.stem: lemmacheck.load(path) for path in FILES}
-CLAIMS = [pytest.param(claim, id=f"{name}: {claim.label}") for name in BOOKS for claim in BOOKS[name].claims]
+# No single point can break a claim about a limit or a hidden constant, and the oracle evaluates scalars only.
+CLAIMS = [
+    pytest.param(claim, id=f"{name}: {claim.label}")
+    for name in BOOKS
+    for claim in BOOKS[name].claims
+    if is_scalar(claim.statement)
+]
 TRUE = [case for case in CLAIMS if case.values[0].expected in (None, "proved", "undecided")]
 # A probe misses by so little that sampling is not meant to notice.
 FALSE = [
