@@ -11,20 +11,22 @@ import argparse
 import sys
 from collections import Counter
 
-from benchmarks.fuzzing.audit import Outcome, trial
+from benchmarks.fuzzing import audit, discrete
+from benchmarks.fuzzing.audit import Outcome
 from lemmacheck.checking.workers import Overdue, Stopped, Workers, default_jobs
 
 # These count towards --count. The other kinds are further attacks on the same claims.
 CLAIM_KINDS = ("random", "neighbour", "overdue", "crashed")
+GENERATORS = {"scalar": audit.trial, "discrete": discrete.trial}
 
 
-def run(*, count, seed, seconds, jobs, first=0):
+def run(*, count, seed, seconds, jobs, first=0, claims="scalar"):
     """Yield (trial's number, Outcome) until `count` claims have been decided or given up."""
 
     def follow(index):
         outcomes, claim = [], "(while making the claim)"
         try:
-            for message in workers.run(trial, seed, index, seconds):
+            for message in workers.run(GENERATORS[claims], seed, index, seconds):
                 if isinstance(message, Outcome):
                     outcomes.append(message)
                 else:
@@ -46,6 +48,7 @@ def run(*, count, seed, seconds, jobs, first=0):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--count", type=int, default=1000, help="claims to decide")
+    parser.add_argument("--claims", choices=GENERATORS, default="scalar")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--first", type=int, default=0, help="the first trial's number, to repeat one")
     parser.add_argument("--seconds", type=float, default=0.25, help="the budget for one claim")

@@ -77,9 +77,9 @@ def test_the_benchmark_cases_keep_their_conditions_and_links(read):
         (r"x \pm y \le 1", "Double signs"),
         (r"\frac{dy}{dx} \le 1", "Derivatives"),
         (r"\operatorname{tr} A \le 1", "factor or an operator"),
-        (r"\sum_k x \le 1", "Sums"),
+        (r"\sum_k x \le 1", "no range"),
         (r"x \le O(n)", "Asymptotic"),
-        (r"x \lesssim y", "not an exact relation"),
+        (r"x \approx y", "not an exact relation"),
         (r"x \overset{d}{=} y", "changes its meaning"),
         (r"x \le y \quad \text{a.s.}", "not understood"),
         (r"x \le y \text{ for some } y", "not understood"),
@@ -146,14 +146,14 @@ def test_two_epsilons_are_one_name_and_the_reading_says_so(read):
 @pytest.mark.parametrize(
     ("comment", "reading", "is_settled"),
     [
-        ("for f, x > 0", "f*(x + 1)^2 > 0", True),
-        ("f(t) := t^2\n% lemmacheck: for x > 0", "f(x + 1)^2 > 0", True),
-        ("for x > 0, f(x + 1) > 0", "f_of_x_plus_1^2 > 0", True),
-        ("for x > 0", "f_of_x_plus_1_to_2 > 0", False),
+        ("for f, x > 0", "2*f*(x + 1)^2 > 0", True),
+        ("f(t) := t^2\n% lemmacheck: for x > 0", "2*f(x + 1)^2 > 0", True),
+        ("for x > 0, f(x + 1) > 0", "2*f_of_x_plus_1^2 > 0", True),
+        ("for x > 0", "2*f_of_x_plus_1_to_2 > 0", False),
     ],
 )
 def test_declarations_decide_between_call_and_product(read, comment, reading, is_settled):
-    (display,) = read(f"% lemmacheck: {comment}\n\\[ f(x+1)^2 > 0 \\]")
+    (display,) = read(f"% lemmacheck: {comment}\n\\[ 2f(x+1)^2 > 0 \\]")
     assert (display.link_readings, display.doubt is None) == ((reading,), is_settled)
 
 
@@ -176,4 +176,4 @@ def test_a_probability_at_the_end_of_a_row_is_no_remark(read):
 def test_the_scalar_links_of_a_chain_are_kept(read):
     (display,) = read(r"\[ \sum_i a_i \le 2x \le 1 + x^2 \]")
     assert isinstance(display, Display)
-    assert (display.link_readings, "Sums" in display.unread) == (("2*x <= 1 + x^2",), True)
+    assert (display.link_readings, "no range" in display.unread) == (("2*x <= 1 + x^2",), True)

@@ -50,5 +50,5 @@ def sequence_names(tokens: list[Token]) -> frozenset[str]:
     return frozenset(tokens[index].text for index in _subscripted(tokens))
 
 
-def subscript_positions(tokens: list[Token]) -> set[int]:
-    return {token.position for index in _subscripted(tokens) for token in enclosed(tokens, index + 1)}
+def subscript_names(tokens: list[Token]) -> set[str]:
+    return {token.text for index in _subscripted(tokens) for token in enclosed(tokens, index + 1)}

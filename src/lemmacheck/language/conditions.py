@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from lemmacheck.kernel.functions import CONSTANTS
-from lemmacheck.language.binding import bound_positions, is_indexed, subscript_positions
+from lemmacheck.language.binding import bound_positions, is_indexed, subscript_names
 from lemmacheck.language.tokens import COMPARISONS, Fault, Token, split
 from lemmacheck.language.vocabulary import RESERVED_FUNCTIONS
 
@@ -26,8 +26,8 @@ class ConditionList:
         indices: set[str] = set()
         others = {token.text for token, _ in self.typed}
         for tokens in self.formulas:
-            places, names = subscript_positions(tokens), bare_names(tokens)
-            inside = {token.text for token in names if token.position in places}
+            places, names = subscript_names(tokens), bare_names(tokens)
+            inside = {token.text for token in names if token.text in places}
             indices |= inside
             others |= {token.text for token in names} - inside
         return indices - others

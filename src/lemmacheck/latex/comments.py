@@ -5,7 +5,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 
 from lemmacheck.errors import Location
+from lemmacheck.kernel import forms
 from lemmacheck.kernel.functions import CONSTANTS
+from lemmacheck.kernel.tree import BINDERS, Relation
 from lemmacheck.language.conditions import bare_names
 from lemmacheck.language.scope import Scope
 from lemmacheck.language.tokens import KEYWORDS, Token, tokenize
@@ -24,10 +26,11 @@ _WORD = re.compile(
     r"|(?<!_)(?P<word>[A-Za-z]+[0-9]?(?:_(?:[A-Za-z]+|[0-9]+)(?![A-Za-z0-9]))*)"
 )
 _APPLIED = re.compile(r"([A-Za-z]\w*)\s*[(\[]")
+_INDEXED = re.compile(r"\b(?!(?:E|P|Pr|Var)\[)(\w+)\[")
 _LONE_NAME = re.compile(r"[^<>=≤≥≠∈]*")
 _LISTED = re.compile(r"\s*(\d+|\\[lc]?dots|\.\.\.)\s*")
 _OPEN_LIST = re.compile(r"(dots|\.\.\.)\s*$")
-_DECLARES = re.compile(r"\\(in|[lg]eq?(slant)?|neq?|[lg]t)(?![a-z])|\b(real|integer|in)\b")
+_DECLARES = re.compile(r"\\(in|[lg]eq?(slant)?|neq?|[lg]t|sim|to)(?![a-z])|~|\b(real|integer|in)\b")
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,14 @@ class Context:
 
     def notation(self, glossary: Glossary, declared: Collection[str] = ()) -> Notation:
         names = {*self.scope.variables, *declared}
-        return Notation(glossary, names, names, self.scope.definitions, set(self.functions))
+        notation = Notation(glossary, names, names, self.scope.definitions, set(self.functions))
+        special = [part for part in self.scope.conditions if isinstance(part, Relation)]
+        notation.sequences = self.scope.sequences
+        notation.random = {
+            str(forms.symbol(part.left)).removesuffix("[]") for part in special if part.comparison == "~"
+        }
+        notation.has_limit = any(part.comparison == "->" for part in special)
+        return notation
 
 
 def epsilons(tokens: Collection[str]) -> frozenset[str]:
@@ -112,9 +122,11 @@ class Comments:
         for _ in range(2):
             for items in latex.values():
                 declared |= used_as_numbers(items, known | declared)
-        callable_names = {*known, *declared, *FUNCTION_NAMES, *KEYWORDS, *CONSTANTS}
+        callable_names = {*known, *declared, *FUNCTION_NAMES, *KEYWORDS, *CONSTANTS, *BINDERS}
         for piece in plain:
-            if set(_APPLIED.findall(piece)) - callable_names:
+            if "~" not in piece and set(_APPLIED.findall(piece)) - callable_names - {
+                *_INDEXED.findall(piece)
+            }:
                 latex[piece] = self._items(piece, known | declared)
         notation = context.notation(self.glossary, declared - scope.definitions.keys())
         tokens: list[Token] = []

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from lemmacheck.kernel.forms import LAWS
 from lemmacheck.language.tokens import KEYWORDS, Token, tokenize
-from lemmacheck.latex.atoms import token
+from lemmacheck.latex.atoms import called, name_token, token
 from lemmacheck.latex.items import Group, Item, Items, at, cut, is_group, refusal, tight, written
-from lemmacheck.latex.names import lone_symbol
+from lemmacheck.latex.names import lone_symbol, read_symbol
 from lemmacheck.latex.notation import Notation
+from lemmacheck.latex.operators import end_tokens
 from lemmacheck.latex.prose import AND, OR, words
 from lemmacheck.latex.symbols import ARROWS, RELATIONS
 
@@ -21,6 +23,13 @@ _SETS = {
     **dict.fromkeys(["N0", "N\\ge0", "Z\\ge0"], "x integer, x >= 0"),
 }
 _WORDS = {AND: "and", OR: "or", r"\neg": "not", r"\lnot": "not", r"\implies": "implies", r"\iff": "iff"}
+_LAWS = {name: name for name in LAWS} | {
+    "N": "Normal",
+    "Bin": "Binomial",
+    "Ber": "Bernoulli",
+    "Bern": "Bernoulli",
+}
+_LAWS |= {"Poi": "Poisson", "Pois": "Poisson", "Unif": "Uniform"}
 DOTS, INFINITY = r"\dots", r"\infty"
 
 
@@ -105,6 +114,27 @@ def _membership(name: list[Token], where: Items, notation: Notation) -> list[Tok
     return [*name, token("in"), token(group.head), *low, token(","), *high, token(group.closer)]
 
 
+def _law(subject: Items, law: Items, notation: Notation) -> list[Token]:
+    """Translate `X \\sim \\mathcal{N}(0, 1)`. With a letter as subscript, X is an independent sequence."""
+    variable, (name, end) = lone_symbol(subject), read_symbol(law, 0)
+    bracket = at(law, end)
+    if (
+        not variable
+        or not name
+        or name.base not in _LAWS
+        or name.subscripts
+        or name.power
+        or len(law) > end + 1
+    ):
+        raise refusal(f"The distribution `{written(law)}` is not known.")
+    start = notation.expression(subject)
+    if len(variable.subscripts) == 1 and variable.subscripts[0] in tuple("ijkst"):
+        start = [name_token(variable.stem), token("["), name_token(variable.subscripts[0]), token("]")]
+    if not is_group(bracket, "(", "["):
+        return [*start, token("~"), name_token(_LAWS[name.base])]
+    return [*start, token("~"), *called(_LAWS[name.base], *map(notation.expression, cut(bracket.items, ",")))]
+
+
 def _pieces(items: Items) -> Iterator[list[Item]]:
     """Cut at commas and at `and`, but keep `t = 1, \\dots, T` together, as membership of a set."""
     only_and = not any(_keyword(item) in ("or", *ARROWS.values()) for item in items)
@@ -129,6 +159,13 @@ def condition_tokens(items: Items, notation: Notation) -> list[Token]:
     for piece in _pieces(items):
         if lone_symbol(piece):
             waiting.append(piece)
+        elif piece.count(r"\sim") == 1:
+            subject, law = cut(piece, [r"\sim"])
+            conditions += [_law(name, law, notation) for name in (*waiting, subject)]
+            waiting = []
+        elif piece.count(r"\to") == 1 and lone_symbol(cut(piece, [r"\to"])[0]):
+            subject, end = cut(piece, [r"\to"])
+            conditions.append([*notation.expression(subject), token("->"), *end_tokens(end, notation)])
         elif piece.count(r"\in") == 1:
             subject, where = cut(piece, [r"\in"])
             conditions += [

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from lemmacheck.errors import Location
+from lemmacheck.kernel import forms
 from lemmacheck.kernel.tree import Formula, Relation, Variable, variable_names
+from lemmacheck.language.binding import sequence_names
 from lemmacheck.language.document import SKIP_COMMENT, Claim, Display, Skipped
 from lemmacheck.language.scope import Scope
 from lemmacheck.language.tokens import Fault, Token, Unsupported, tokenize
@@ -13,13 +15,16 @@ from lemmacheck.latex.atoms import UnknownCommand, grouped, token
 from lemmacheck.latex.binding import nest
 from lemmacheck.latex.comments import Context, epsilons
 from lemmacheck.latex.conditions import DOTS, condition_tokens, refuse_logical_wedge
-from lemmacheck.latex.items import Item, is_group, refusal, tight, written
+from lemmacheck.latex.items import Item, cut, is_group, refusal, tight, written
 from lemmacheck.latex.names import Glossary, lone_symbol, used_as_numbers
+from lemmacheck.latex.operators import sequences_in, spans_in
 from lemmacheck.latex.prose import words
 from lemmacheck.latex.rows import Chain, read_layout
-from lemmacheck.latex.symbols import ARROWS, BEYOND_SCALARS, NOT_NUMBERS, RELATIONS
+from lemmacheck.latex.sequences import with_sequences
+from lemmacheck.latex.symbols import ARROWS, BEYOND_SCALARS, HIDING, NOT_NUMBERS, RELATIONS
 
 MAX_TOKENS = 20_000
+_LINKS = RELATIONS | {*HIDING.values()}
 _NOT_SCALAR = frozenset({*BEYOND_SCALARS, *NOT_NUMBERS})
 _EVIDENT_FACTS = {
     "norm": "{0} >= 0",
@@ -97,6 +102,10 @@ class _Reading:
         self.notation.commented = found.is_requested or bool(self.scope.variables)
         for condition in self.layout.conditions:
             self.notation.declared = {*self.notation.declared, *used_as_numbers(condition, ())}
+        items = [item for chain in self.layout.chains for item in chain.items]
+        self.notation.spans = list(spans_in(items))
+        self.notation.sequences = {*self.notation.sequences, *sequences_in(items)}
+        self.notation.has_limit |= any(r"\to" in condition for condition in self.layout.conditions)
         numbers = set(self.notation.declared)
         sides = [side for chain in self.layout.chains for side in chain.sides if _NOT_SCALAR.isdisjoint(side)]
         for _ in range(2):
@@ -134,7 +143,7 @@ class _Reading:
         found, notation = self.found, self.notation
         conclusion = self._conclusion()
         self._assume_own_conditions()
-        scope, opaque = self.scope, self.glossary.opaque
+        scope, opaque = self._with_sequences(conclusion), self.glossary.opaque
         names = scope.names_in(conclusion)
         unranged = [name for name in names if name not in scope.variables]
         self._settle_doubt(names, unranged)
@@ -142,6 +151,9 @@ class _Reading:
         facts = [
             _EVIDENT_FACTS[opaque[q].kind].format(q) for q in quantities if opaque[q].kind in _EVIDENT_FACTS
         ]
+        whole = sorted((notation.whole & {*names}) - scope.integers)
+        notation.notes |= {f"`{name}` ends a range, so it is taken to be whole": None for name in whole}
+        facts += [f"{name} integer" for name in whole]
         scope = _assuming(scope, [*(f"{name} real" for name in unranged), *facts])
         claim = scope.claim(conclusion, found.label, found.location)
         if self.doubt and all(map(_names_a_quantity, claim.statement.links)):
@@ -171,6 +183,18 @@ class _Reading:
             unread=self.unread[0].message if self.unread else None,
             has_odd_root=notation.has_odd_root,
         )
+
+    def _with_sequences(self, conclusion: list[Token]) -> Scope:
+        """The scope, with its conditions on `a_i` made conditions on a sequence."""
+        stems = sequence_names(conclusion)
+        scope = with_sequences(self.scope, stems, {span.name for span in self.notation.spans})
+        for stem in sorted(stems - scope.sequences):
+            self.doubt = f"No comment gives a range for the terms of `{stem}`."
+            scope = _assuming(scope, [f"{stem}[i] real"])
+        for part in scope.conditions:
+            if isinstance(part, Relation) and part.comparison == "->":
+                self.notation.refuse_hidden_use(conclusion, str(forms.symbol(part.left)))
+        return scope
 
     def _assume_own_conditions(self) -> None:
         """Membership of an unknown set is left out. A proof then still stands, but no counterexample does."""
@@ -228,10 +252,10 @@ class _Reading:
             return _joined([link for found in statements for link in self._implications(found)], "and")
         runs: list[list[Token]] = []
         for chain in chains:
-            links = sum(found.kind in RELATIONS for run in runs for found in run)
+            links = sum(found.kind in _LINKS for run in runs for found in run)
             runs += self._runs(chain)
             if chain.joint == "aside" and any(map(lone_symbol, chain.sides)):
-                self.asides += range(links, sum(found.kind in RELATIONS for run in runs for found in run))
+                self.asides += range(links, sum(found.kind in _LINKS for run in runs for found in run))
         if not runs:
             raise self.unread[0]
         return _joined(runs, "and")
@@ -266,22 +290,33 @@ class _Reading:
             )
         if in_logic or self.layout.rows == 1:
             refuse_logical_wedge(chain.sides)
-        sides = list(map(self._side, chain.sides))
+        signs, items_after = zip(*map(self._sign, chain.relations, chain.sides[1:]), strict=True)
+        sides = list(map(self._side, [chain.sides[0], *items_after]))
         runs: list[list[Token]] = []
         continues = False
-        for relation, (left, right) in zip(chain.relations, pairwise(sides), strict=True):
+        for relation, sign, (left, right) in zip(chain.relations, signs, pairwise(sides), strict=True):
             if relation == ":=":
                 self.doubt = "It has a definition."
                 self.unread.append(
                     refusal("It is a definition. To use it, repeat it in a comment with `:=`.")
                 )
-            elif relation not in RELATIONS:
+            elif not sign:
                 self.unread.append(refusal(f"`{relation}` is not an exact relation."))
-            if left and right and relation in RELATIONS:
+            if left and right and sign:
                 runs += [] if continues else [list(left)]
-                runs[-1] += [token(relation), *right]
-            continues = bool(left and right and relation in RELATIONS)
+                runs[-1] += [*sign, *right]
+            continues = bool(left and right and sign)
         return runs
+
+    def _sign(self, relation: str, after: list[Item]) -> tuple[list[Token], list[Item]]:
+        """A relation's tokens, or none if it cannot be checked, and the side that follows it."""
+        if relation not in HIDING or not self.notation.commented:
+            return [token(relation)] * (relation in RELATIONS), after
+        script, *rest = tight(after) or [""]
+        if not is_group(script, "_"):
+            return [token(HIDING[relation])], after
+        free = _joined([*map(self.notation.expression, cut(script.items, ","))], ",")
+        return [token(HIDING[relation]), token("["), *free, token("]")], rest
 
     def _side(self, items: list[Item]) -> list[Token] | None:
         try:

@@ -54,6 +54,11 @@ class Symbol:
         return "_".join([self.base, *self.accents, *map(slug, self.subscripts), *map(slug, self.marks)])
 
     @property
+    def stem(self) -> str:
+        """The name without its subscripts."""
+        return replace(self, subscripts=()).name
+
+    @property
     def identity(self) -> str:
         """Tells `x_{i,j}` from `x_{i_j}`, whose names are the same."""
         scripts = (_SILENT.sub("", text).replace("\\", "") for text in (*self.subscripts, "^", *self.marks))

@@ -1,9 +1,11 @@
 """One side of a relation, from LaTeX items to the tokens of the plain grammar."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from lemmacheck.kernel.tree import variable_names
 from lemmacheck.language.document import Definition
 from lemmacheck.language.tokens import Fault, Token, Unsupported, unsupported
 from lemmacheck.language.vocabulary import RESERVED_FUNCTIONS
@@ -24,8 +26,18 @@ from lemmacheck.latex.items import (
     unbraced,
     written,
 )
-from lemmacheck.latex.names import CALL_BRACKETS, Glossary, Opaque, Symbol, lone_symbol, mark, read_symbol
-from lemmacheck.latex.probability import operator_kind, read_operator
+from lemmacheck.latex.names import (
+    CALL_BRACKETS,
+    Glossary,
+    Opaque,
+    Symbol,
+    lone_symbol,
+    mark,
+    read_symbol,
+    slug,
+)
+from lemmacheck.latex.operators import Span, read_big_operator, starts_operator
+from lemmacheck.latex.probability import operator_kind, read_average, read_operator
 from lemmacheck.latex.symbols import BRACKETS, THIN
 
 _ENCLOSURES = {ABSOLUTE: "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
@@ -53,6 +65,9 @@ class Notation:
     declared: the names that a condition declares.
     numbers: those and the others that are used as numbers, so that a bracket after them makes a product.
     functions: the names that a comment applies to arguments.
+    sequences, random: the names whose subscripts are indices, and those that have a law.
+    has_limit: whether a condition lets a variable tend to a limit.
+    spans, whole: the ranges of integers in the display, and the names that end them.
     """
 
     glossary: Glossary
@@ -67,6 +82,41 @@ class Notation:
     )  # name -> the term that may be a call or a product
     applied: set[str] = field(default_factory=set)
     has_odd_root: bool = False
+    sequences: Collection[str] = ()
+    random: Collection[str] = ()
+    has_limit: bool = False
+    spans: Collection[Span] = ()
+    whole: set[str] = field(default_factory=set)
+    bound: tuple[str, ...] = ()
+
+    @contextmanager
+    def binding(self, name: str) -> Iterator[None]:
+        outer = self.declared, self.bound
+        self.declared, self.bound = {*self.declared, name}, (*self.bound, name)
+        try:
+            yield
+        finally:
+            self.declared, self.bound = outer
+
+    def refuse_hidden_use(self, tokens: list[Token], variable: str) -> None:
+        """A name such as `f(t)` or `x^{(t)}` would pass for a constant as t varies."""
+        names = {found.text for found in tokens if found.kind == "name"} - {*self.sequences, variable}
+        for definition in [self.definitions.get(name) for name in names]:
+            names |= (
+                {*variable_names(definition.body)} - {variable}
+                if isinstance(definition, Definition)
+                else set()
+            )
+        for name in names:
+            opaque = self.glossary.opaque.get(name)
+            words = (
+                slug(re.sub(r"\\[A-Za-z]+|.", r" \g<0> ", opaque.latex)).split("_")
+                if opaque
+                else name.split("_")[1:]
+            )
+            if variable in words:
+                shown = opaque.latex if opaque else name
+                raise Unsupported(f"`{shown}` depends on `{variable}` in a way that is not known.", 0)
 
     def expression(self, items: Items) -> list[Token]:
         items = paired_bars([item for item in items if item == THIN or item not in SPACES])
@@ -88,8 +138,10 @@ class Notation:
         index = 0
         while index < len(items):
             item = items[index]
-            symbol, end = read_symbol(items, index)
-            if symbol:
+            symbol, end = read_symbol(items, index) if not starts_operator(items, index) else (None, index)
+            if starts_operator(items, index):
+                found, index = read_big_operator(self, items, index)
+            elif symbol:
                 found, index = self._symbol(symbol, items, index, end)
             elif item in ("+", "-", "*", "/", "!"):
                 found, index = [token(str(item))], index + 1
@@ -218,6 +270,8 @@ class Notation:
         name, after = self._name(symbol), unbraced(at(items, end))
         if symbol.base in RESERVED_FUNCTIONS:
             return self._function(symbol, items, end)
+        if symbol.stem in self.sequences:
+            return self._element(symbol, items, start, end), end
         definition = self.definitions.get(name)
         bracket = after if is_group(after, *CALL_BRACKETS) else None
         if isinstance(definition, Definition) and definition.parameters and bracket and not symbol.power:
@@ -225,6 +279,8 @@ class Notation:
         is_number = self._is_number(name, bracket)
         kind = operator_kind(symbol, bracket)
         if kind and not (is_number and symbol.accents == () and not symbol.is_word):
+            if average := read_average(kind, symbol, items, end, self):
+                return self._scripts(average[0], items, average[1])
             quantity, stop = read_operator(kind, symbol, items, start, end, self.glossary)
             return self._scripts([name_token(quantity)], items, stop)
         is_constant = name in ("pi", "e") and not (bracket and lone_symbol(bracket.items))
@@ -233,6 +289,19 @@ class Notation:
         if name not in self.declared and definition is None:
             _refuse_non_number(symbol, items, start, end)
         return [name_token(name), *self._power(symbol.power)], end
+
+    def _element(self, symbol: Symbol, items: Items, start: int, end: int) -> list[Token]:
+        scripts = [item for item in items[start + 1 : end] if is_group(item, "_")]
+        if len(scripts) != 1 or len(symbol.subscripts) != 1 or "," in scripts[0].items:
+            raise Unsupported(
+                f"`{written(items[start:end])}` is not one term of the sequence `{symbol.stem}`.", 0
+            )
+        index = self.expression(scripts[0].items)
+        if sum(found.kind in ("name", "number") for found in index) > 1 and all(
+            found.kind == "name" for found in index
+        ):
+            raise Unsupported(f"`{written(items[start:end])}` may have two indices.", 0)
+        return [name_token(symbol.stem), token("["), *index, token("]"), *self._power(symbol.power)]
 
     def _is_number(self, name: str, bracket: Group | None) -> bool:
         """Use as a number elsewhere settles `a(b + c)`, but only a declaration settles `a(b)`."""
@@ -275,7 +344,16 @@ class Notation:
     ) -> tuple[list[Token], int]:
         name = self.glossary.symbol(symbol)
         if symbol.base in _ASYMPTOTIC and name not in self.functions:
-            raise unsupported("Asymptotic notation is", 0)
+            if (
+                not self.has_limit
+                or symbol.power
+                or symbol.subscripts
+                or symbol.accents not in ((), ("cal",))
+            ):
+                raise unsupported(
+                    "Asymptotic notation with a decoration, or with no limit such as `n \\to \\infty`, is", 0
+                )
+            return grouped(self._call(symbol.base, bracket)), end + 1
         function, meaning = _SPECIAL_FUNCTIONS.get(name, ("", ""))
         if function and (self.commented or not meaning) and "," not in bracket.items and not symbol.power:
             if meaning:

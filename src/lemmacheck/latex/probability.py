@@ -1,13 +1,19 @@
-"""Expectations, probabilities, variances and indicators, as opaque quantities."""
+"""Expectations, probabilities, variances and indicators. They are opaque unless a comment gives the laws."""
+
+from __future__ import annotations
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from lemmacheck.language.tokens import Unsupported
+from lemmacheck.language.conditions import bare_names
+from lemmacheck.language.tokens import Fault, Token, Unsupported
 from lemmacheck.latex import symbols
+from lemmacheck.latex.atoms import called, grouped, token
 from lemmacheck.latex.items import (
     Group,
     Items,
     at,
+    cut,
     head,
     is_group,
     refusal,
@@ -15,6 +21,9 @@ from lemmacheck.latex.items import (
     written,
 )
 from lemmacheck.latex.names import CALL_BRACKETS, Glossary, Opaque, Symbol, lone_symbol
+
+if TYPE_CHECKING:
+    from lemmacheck.latex.notation import Notation
 
 _OPERATOR_KINDS = {"E": "expectation", "P": "probability", "Pr": "probability", "Prob": "probability"}
 _OPERATOR_KINDS |= {"Var": "variance", "var": "variance", "V": "variance", "indicator": "indicator"}
@@ -39,6 +48,44 @@ def operator_kind(symbol: Symbol, bracket: Group | None) -> str | None:
         if symbol.base == "E" and bracket.head == "[":
             return "expectation"
     return None
+
+
+def read_average(
+    kind: str, symbol: Symbol, items: Items, end: int, notation: Notation
+) -> tuple[list[Token], int] | None:
+    """Look inside a bracket in which something has a law, and everything is declared."""
+    bracket = unbraced(at(items, end))
+    if (
+        not notation.random
+        or kind == "indicator"
+        or symbol.subscripts
+        or symbol.power
+        or not is_group(bracket, *CALL_BRACKETS)
+    ):
+        return None
+    # E(X - m)^2 could be the mean of the square.
+    if kind == "expectation" and bracket.head == "(" and is_group(at(items, end + 1), "^", "("):
+        return None
+    signs = [str(item) for item in bracket.items if item in symbols.RELATIONS]
+    try:
+        first, *others = map(notation.expression, cut(bracket.items, signs))
+    except Fault:
+        return None
+    inside = [
+        *first,
+        *(part for sign, side in zip(signs, others, strict=True) for part in (token(sign), *side)),
+    ]
+    names = {found.text for found in bare_names(inside)}
+    is_known = names <= {*notation.declared, *notation.definitions} and names.isdisjoint(
+        notation.glossary.opaque
+    )
+    if (
+        not is_known
+        or bool(signs) != (kind == "probability")
+        or not any(found.text in notation.random for found in inside)
+    ):
+        return None
+    return grouped(called(_OPERATOR_NAMES[kind], inside)), end + 1
 
 
 def read_operator(

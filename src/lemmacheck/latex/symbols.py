@@ -71,6 +71,7 @@ SYNONYMS |= {f"\\up{name}": "\\" + name for name in GREEK_COMMANDS}
 RELATIONS = frozenset({"<", "<=", ">", ">=", "=", "!="})
 # These end a side like a relation, but their link cannot be checked.
 LOOSE_RELATIONS = commands("approx simeq lesssim gtrsim ll gg asymp propto") | {":="}
+HIDING = {r"\lesssim": "<~", r"\gtrsim": ">~"}
 ARROWS = {r"\implies": "implies", r"\iff": "iff", r"\impliedby": "impliedby"}
 OPERATORS = frozenset({"+", "-", "*", "/", r"\wedge", r"\vee"})
 BRACKETS = {
@@ -112,9 +113,9 @@ REFERENCES = commands("ref eqref cref Cref autoref cite citep citet")
 
 BEYOND_SCALARS = _spellings(
     {
-        "Sums and products over an index are": r"\sum \prod",
-        "Integrals are": r"\int \iint \iiint \oint",
-        "Extrema and limits are": r"\sup \inf \lim \limsup \liminf \arg",
+        "Sums and products in this form are": r"\sum \prod",
+        "Integrals in this form are": r"\int \iint \iiint \oint",
+        "Extrema and limits in this form are": r"\sup \inf \lim \limsup \liminf \arg",
         "Derivatives are": r"\partial \nabla",
         "Infinity is": r"\infty",
         "Terms left out with dots are": r"\dots",

@@ -28,7 +28,6 @@ from lemmacheck.kernel.tree import (
     Relation,
     Statement,
     all_of,
-    any_of,
     call,
     expression,
 )
@@ -42,7 +41,10 @@ def negated(event: Formula) -> Formula:
 
 def valued(statement: Statement, term: Expr, value: Expr, *needs: Formula) -> Lemma:
     """An identity whose left side has a value whenever its right side has."""
-    return Lemma([claiming(statement, all_of(*needs, has_value(value)) if needs else has_value(value))], equal(term, value))
+    return Lemma(
+        [claiming(statement, all_of(*needs, has_value(value)) if needs else has_value(value))],
+        equal(term, value),
+    )
 
 
 @rule("")
@@ -55,19 +57,30 @@ def event_exists(statement: Statement, *, term: Expr) -> Lemma:
 
 
 @rule("compare at each outcome, and take expectations")
-def average_up(statement: Statement, *, terms: list[Expr], weights: list[Expr], comparison: str, constant: Expr) -> Lemma:
+def average_up(
+    statement: Statement, *, terms: list[Expr], weights: list[Expr], comparison: str, constant: Expr
+) -> Lemma:
     """Expectation is linear and monotone. A probability is the expectation of 1 on its event and 0 off it.
 
     A combination of integrable terms is integrable, so an equation shows that its first term has a value.
     """
     events = [term.event for term in terms if isinstance(term, Probability)]
-    require(len(events) <= MOST_EVENTS and not any(random_terms(statement, part) for part in (*weights, constant)))
+    require(
+        len(events) <= MOST_EVENTS and not any(random_terms(statement, part) for part in (*weights, constant))
+    )
     premises = []
     for truths in itertools.product((True, False), repeat=len(events)):
         indicators = iter(truths)
-        bodies = [expression(int(next(indicators))) if isinstance(term, Probability) else body_of(term) for term in terms]
-        case = (logic.positive_form(event, negate=not truth) for event, truth in zip(events, truths, strict=True))
-        premises.append(surely(statement, compared(combination(weights, bodies), comparison, constant), *case))
+        bodies = [
+            expression(int(next(indicators))) if isinstance(term, Probability) else body_of(term)
+            for term in terms
+        ]
+        case = (
+            logic.positive_form(event, negate=not truth) for event, truth in zip(events, truths, strict=True)
+        )
+        premises.append(
+            surely(statement, compared(combination(weights, bodies), comparison, constant), *case)
+        )
     derived = comparison == "=" and weights[0] == ONE and not isinstance(terms[0], Probability)
     premises += [claiming(statement, has_value(term)) for term in terms[derived:]]
     return Lemma(premises, compared(combination(weights, terms), comparison, constant))
@@ -76,14 +89,20 @@ def average_up(statement: Statement, *, terms: list[Expr], weights: list[Expr], 
 @rule("{term} exists, since its body lies between {low} and {high}")
 def dominated(statement: Statement, *, term: Expr, low: Expr, high: Expr) -> Lemma:
     body = body_of(term)
-    premises = [surely(statement, all_of(low <= body, body <= high)), *(claiming(statement, has_value(mean(end))) for end in (low, high))]
+    premises = [
+        surely(statement, all_of(low <= body, body <= high)),
+        *(claiming(statement, has_value(mean(end))) for end in (low, high)),
+    ]
     return Lemma(premises, has_value(term))
 
 
 @rule("use the Cauchy-Schwarz inequality")
 def mean_squares(statement: Statement, *, terms: list[Expr]) -> Lemma:
     """As for sums. The first term has a value because |f| <= (g + h)/2."""
-    premises = [surely(statement, mean_square(*map(body_of, terms))), *(claiming(statement, has_value(term)) for term in terms[1:])]
+    premises = [
+        surely(statement, mean_square(*map(body_of, terms))),
+        *(claiming(statement, has_value(term)) for term in terms[1:]),
+    ]
     return Lemma(premises, mean_square(*terms))
 
 
@@ -98,13 +117,27 @@ def second_moment(statement: Statement, *, body: Expr) -> Lemma:
     return valued(statement, mean(body**2), call("Var", body) + mean(body) ** 2)
 
 
+@rule("integrate the tail of {term}")
+def layer_cake(statement: Statement, *, term: Expr, high: Expr | None) -> Lemma:
+    """By Tonelli's theorem, a variable between 0 and `high` has the integral of its tail as its mean."""
+    body, level = body_of(term), fresh(statement, "u", term, *[high] * (high is not None))  # type: ignore[list-item]
+    require(high is None or not random_terms(statement, high))
+    value = call("integral", Probability(body > level), level, 0, forms.INFINITY if high is None else high)
+    inside = surely(statement, all_of(body >= 0, *[body <= high] if high is not None else []))
+    return Lemma([inside, claiming(statement, has_value(value))], equal(term, value))
+
+
 @rule("the parts of {term} are independent")
 def factorise(statement: Statement, *, term: Expr) -> Lemma:
     match term:
         case Call("E", [Call("mul", factors)]):
-            return valued(statement, term, joined("prod", [*map(mean, factors)]), *independence(statement, factors))
+            return valued(
+                statement, term, joined("prod", [*map(mean, factors)]), *independence(statement, factors)
+            )
         case Probability(Connective("and", events)):
-            return valued(statement, term, joined("prod", [*map(Probability, events)]), *independence(statement, events))
+            return valued(
+                statement, term, joined("prod", [*map(Probability, events)]), *independence(statement, events)
+            )
     raise Rejected("the term is not of a product or a conjunction")
 
 
@@ -151,7 +184,9 @@ def extreme_law(statement: Statement, *, term: Expr) -> Lemma:
 def union_bound(statement: Statement, *, term: Expr) -> Lemma:
     span, each, of_all, nonempty = _extreme_event(statement, term)
     total = span._replace(function="sum").of(1 - each if of_all else each)
-    return Lemma([claiming(statement, all_of(nonempty, has_value(total)))], (1 - term if of_all else term) <= total)
+    return Lemma(
+        [claiming(statement, all_of(nonempty, has_value(total)))], (1 - term if of_all else term) <= total
+    )
 
 
 @rule("bound the maximum by a sum of exponentials, and use Jensen's inequality")
@@ -161,5 +196,8 @@ def soft_maximum(statement: Statement, *, term: Expr, slope: Expr) -> Lemma:
     require(not random_terms(statement, slope))
     total = span._replace(function="sum")
     bound = log(total.of(mean(exp(slope * span.body.body)))) / slope
-    premises = [whole_ends(statement, span, slope > 0), *(claiming(statement, has_value(part)) for part in (total.of(mean(span.body.body)), bound))]
+    premises = [
+        whole_ends(statement, span, slope > 0),
+        *(claiming(statement, has_value(part)) for part in (total.of(mean(span.body.body)), bound)),
+    ]
     return Lemma(premises, term <= bound)

@@ -6,9 +6,19 @@ from functools import cache
 from typing import NamedTuple
 
 from lemmacheck.kernel import forms, logic
-from lemmacheck.kernel.beyond.expectations import negated, valued
+from lemmacheck.kernel.beyond.expectations import event_exists, negated, valued
 from lemmacheck.kernel.beyond.laws import RECORDS, Distribution, distribution
-from lemmacheck.kernel.beyond.randomness import body_of, event_of, independence, law_of, mean, random_terms, require_independent_terms, support, surely
+from lemmacheck.kernel.beyond.randomness import (
+    body_of,
+    event_of,
+    independence,
+    law_of,
+    mean,
+    random_terms,
+    require_independent_terms,
+    support,
+    surely,
+)
 from lemmacheck.kernel.beyond.ranges import indexed, joined, whole_ends
 from lemmacheck.kernel.beyond.statements import (
     Range,
@@ -20,7 +30,6 @@ from lemmacheck.kernel.beyond.statements import (
     range_of,
     replaced,
     require,
-    same,
 )
 from lemmacheck.kernel.beyond.steps import Lemma, rule
 from lemmacheck.kernel.calculus import derivative
@@ -52,7 +61,9 @@ def _single(statement: Statement, variable: Expr) -> tuple[Distribution, Stateme
     """A variable's law, and the premise that it exists: a term of a sequence needs a proper subscript."""
     random_terms(statement, variable)
     places = children(variable)
-    return law_of(statement, variable), claiming(statement, all_of(*(part for place in places for part in (whole(place), place >= 1))))
+    return law_of(statement, variable), claiming(
+        statement, all_of(*(part for place in places for part in (whole(place), place >= 1)))
+    )
 
 
 @cache
@@ -72,7 +83,9 @@ def moment(statement: Statement, *, variable: Expr, power: Expr, slope: Expr | N
     found, exists = _single(statement, variable)
     law, exponent = found.law, expression(0) if slope is None else slope
     require(not random_terms(statement, power + exponent))
-    order = int(power.value) if isinstance(power, Number) and power.value in range(HIGHEST_MOMENT + 1) else None
+    order = (
+        int(power.value) if isinstance(power, Number) and power.value in range(HIGHEST_MOMENT + 1) else None
+    )
     needs: list[Formula] = [has_value(power), has_value(exponent)]
     if slope is None and order in (1, 2):
         value = found.at(law.mean if order == 1 else expression(law.mean) ** 2 + law.variance)
@@ -133,7 +146,15 @@ def _below(found: Distribution, point: Expr, strictly: bool) -> Expr:
 
 @rule("the event of {term} is an interval for {variable}, or its complement")
 def between(
-    statement: Statement, *, term: Expr, variable: Expr, low: Expr | None, high: Expr | None, open_ends: list[bool], outside: bool, ordered: bool
+    statement: Statement,
+    *,
+    term: Expr,
+    variable: Expr,
+    low: Expr | None,
+    high: Expr | None,
+    open_ends: list[bool],
+    outside: bool,
+    ordered: bool,
 ) -> Lemma:
     """The difference of two values of the distribution function is at most 0 if the interval is empty."""
     (found, exists), event = _single(statement, variable), event_of(term)
@@ -155,7 +176,9 @@ def between(
             value = call("max", 0, value)
     interval, event = all_of(*inside), negated(event) if outside else logic.positive_form(event)
     premises = [surely(statement, event, interval), surely(statement, negated(event), negated(interval))]
-    return Lemma([*premises, exists, claiming(statement, all_of(*needs))], equal(term, 1 - value if outside else value))
+    return Lemma(
+        [*premises, exists, claiming(statement, all_of(*needs))], equal(term, 1 - value if outside else value)
+    )
 
 
 @rule("use the mass function of {variable}")
@@ -163,7 +186,9 @@ def mass(statement: Statement, *, variable: Expr, point: Expr) -> Lemma:
     found, exists = _single(statement, variable)
     require(found.law.discrete and not random_terms(statement, point))
     inside = claiming(statement, all_of(whole(point), *support(found, point)))
-    return Lemma([exists, inside], equal(Probability(equal(variable, point)), found.at(found.law.weight, point)))
+    return Lemma(
+        [exists, inside], equal(Probability(equal(variable, point)), found.at(found.law.weight, point))
+    )
 
 
 class Part(NamedTuple):
@@ -206,7 +231,9 @@ def linear_form(statement: Statement, parts: list[Expr]) -> tuple[list[Statement
     return premises, result
 
 
-def cumulant(statement: Statement, parts: list[Expr], slope: Expr, style: str) -> tuple[list[Statement], Expr]:
+def cumulant(
+    statement: Statement, parts: list[Expr], slope: Expr, style: str
+) -> tuple[list[Statement], Expr]:
     """A bound on log E exp(slope * sum of parts): the logarithms add up over independent variables."""
     require(not random_terms(statement, slope))
     premises, read = linear_form(statement, parts)
@@ -222,7 +249,9 @@ def cumulant(statement: Statement, parts: list[Expr], slope: Expr, style: str) -
 
 
 @rule("multiply the generating functions ({style})")
-def exponential_moment(statement: Statement, *, term: Expr, constant: Expr, parts: list[Expr], style: str) -> Lemma:
+def exponential_moment(
+    statement: Statement, *, term: Expr, constant: Expr, parts: list[Expr], style: str
+) -> Lemma:
     require(not random_terms(statement, constant))
     premises, total = cumulant(statement, parts, expression(1), style)
     shape = surely(statement, equal(body_of(term), exp(joined("sum", [constant, *parts]))))
@@ -230,13 +259,18 @@ def exponential_moment(statement: Statement, *, term: Expr, constant: Expr, part
 
 
 @rule("use Chernoff's argument with the exponent {slope} ({style})")
-def chernoff(statement: Statement, *, term: Expr, constant: Expr, parts: list[Expr], slope: Expr, style: str) -> Lemma:
+def chernoff(
+    statement: Statement, *, term: Expr, constant: Expr, parts: list[Expr], slope: Expr, style: str
+) -> Lemma:
     """If Y >= 0 on the event, its indicator is at most exp(slope Y) for slope >= 0."""
     require(not random_terms(statement, constant))
     premises, total = cumulant(statement, parts, slope, style)
     implied = surely(statement, joined("sum", [constant, *parts]) >= 0, logic.positive_form(event_of(term)))
     needs = claiming(statement, all_of(slope >= 0, has_value(constant)))
-    return Lemma([needs, implied, *premises, claiming(statement, has_value(term))], term <= exp(slope * constant + total))
+    return Lemma(
+        [needs, implied, *premises, claiming(statement, has_value(term))],
+        term <= exp(slope * constant + total),
+    )
 
 
 def _merged(read: list[Part], new: Expr) -> tuple[Call, Expr, Iterator[Statement]]:
@@ -257,7 +291,9 @@ def _merged(read: list[Part], new: Expr) -> tuple[Call, Expr, Iterator[Statement
     require(len({law.function for law in laws}) == 1, "the sum has no known law")
     scale, shared = read[0].coefficient, laws[0].arguments[1:]
     for part in read:
-        require(part.span is None or part.span.body.variable not in variable_names(call("add", scale, *shared)))
+        require(
+            part.span is None or part.span.body.variable not in variable_names(call("add", scale, *shared))
+        )
     needs = (
         claiming(part.points, all_of(*map(equal, (part.coefficient, *law.arguments[1:]), (scale, *shared))))
         for part, law in zip(read, laws, strict=True)
@@ -271,7 +307,9 @@ def merged_law(statement: Statement, parts: list[Expr]) -> Call:
 
 
 @rule("the sum of {parts} has a known law", asymptotic=True)
-def merge(statement: Statement, *, term: Expr, shape: Template, parts: list[Expr], parameters: list[Expr]) -> list[Statement]:
+def merge(
+    statement: Statement, *, term: Expr, shape: Template, parts: list[Expr], parameters: list[Expr]
+) -> list[Statement]:
     """An average that depends on some variables only through their sum may use any variable with the sum's law."""
     premises, read = linear_form(statement, parts)
     new = fresh(statement, "Z", shape.body, *parts, *parameters)
@@ -284,5 +322,11 @@ def merge(statement: Statement, *, term: Expr, shape: Template, parts: list[Expr
     rest = assuming(declaring(statement, new), Relation(new, "~", call(law.function, *parameters)))
     whole_sum = shape(joined("sum", parts))
     premises += [*needs, claiming(statement, valid)]
-    premises += [claiming(statement, equal(term, whole_sum))] * (not same(term, whole_sum))
+    if isinstance(term, Probability):
+        first, second = (logic.positive_form(event_of(part)) for part in (term, whole_sum))
+        premises += [surely(statement, first, second), surely(statement, negated(first), negated(second))]
+        premises += event_exists(statement, term=whole_sum).premises
+    else:
+        function = "Var" if forms.calls(term, "Var")[-1:] == [term] else "E"
+        premises.append(surely(statement, equal(body_of(term, function), body_of(whole_sum, function))))
     return [*premises, replace(rest, conclusion=replaced(statement.conclusion, {term: shape(value)}))]

@@ -21,7 +21,18 @@ from lemmacheck.kernel.beyond.statements import (
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.forms import Node
 from lemmacheck.kernel.functions.record import unequal, whole
-from lemmacheck.kernel.tree import BINDERS, Call, Expr, Formula, Probability, Statement, Variable, call, children, walk
+from lemmacheck.kernel.tree import (
+    BINDERS,
+    Call,
+    Expr,
+    Formula,
+    Probability,
+    Statement,
+    Variable,
+    call,
+    children,
+    walk,
+)
 
 
 def body_of(term: Expr, function: str = "E") -> Expr:
@@ -43,14 +54,18 @@ def mean(body: Expr) -> Expr:
 def random_terms(statement: Statement, node: Node) -> list[Expr]:
     """The occurrences of random variables. Those in an inner P, E or Var are no longer random."""
     laws = forms.laws(statement)
-    found = [part for part in forms.outside_averages(node) if isinstance(part, Expr) and forms.symbol(part) in laws]
+    found = [
+        part for part in forms.outside_averages(node) if isinstance(part, Expr) and forms.symbol(part) in laws
+    ]
     for part in walk(node):
         if isinstance(part, Call) and part.function in BINDERS:
             require(forms.symbol(part.arguments[1]) not in laws, "an index has a random variable's name")
     for part in forms.outside_averages(node):
         if isinstance(part, Call) and (part.function in BINDERS or forms.sequence_of(part)):
             places = part.arguments[2:] if part.function in BINDERS else part.arguments
-            require(not any(random_terms(statement, place) for place in places), "an end or a subscript is random")
+            require(
+                not any(random_terms(statement, place) for place in places), "an end or a subscript is random"
+            )
     return found
 
 
@@ -68,22 +83,30 @@ def law_of(statement: Statement, term: Expr) -> Distribution:
 def support(found: Distribution, value: Expr) -> list[Formula]:
     """Conditions that the variable meets with probability 1, apart from being whole."""
     low, high = map(found.at, found.law.support)
-    return within(value, low, high, strictly=not found.law.discrete) + [unequal(value, 0)] * (found.name == "Rademacher")
+    return within(value, low, high, strictly=not found.law.discrete) + [unequal(value, 0)] * (
+        found.name == "Rademacher"
+    )
 
 
 def outcomes(statement: Statement, nodes: Sequence[Tree]) -> tuple[Statement, list[Tree]]:
     """The statement's points with an outcome, which has new variables and sequences, and the nodes there."""
     inside, names = statement, {}
-    for symbol in dict.fromkeys(str(forms.symbol(term)) for node in nodes for term in random_terms(statement, node)):
+    for symbol in dict.fromkeys(
+        str(forms.symbol(term)) for node in nodes for term in random_terms(statement, node)
+    ):
         condition = forms.laws(statement)[symbol]
         found, new = distribution(condition.right), fresh(inside, symbol.removesuffix("[]").lower(), *nodes)
         names[symbol] = new.name
         if isinstance(condition.left, Call):
             law_of(statement, forms.element(symbol[:-2], 1))
             value = forms.element(new.name, condition.left.arguments[0])
-            inside = claiming(inside, statement.conclusion, *support(found, value), *[whole(value)] * found.law.discrete)
+            inside = claiming(
+                inside, statement.conclusion, *support(found, value), *[whole(value)] * found.law.discrete
+            )
         else:
-            inside = claiming(declaring(inside, new, integer=found.law.discrete), statement.conclusion, *support(found, new))
+            inside = claiming(
+                declaring(inside, new, integer=found.law.discrete), statement.conclusion, *support(found, new)
+            )
 
     def at_outcome(node: Node) -> Node:
         if (name := names.get(str(forms.symbol(node)))) is not None:
@@ -103,7 +126,10 @@ def _unbound(statement: Statement, node: Node, symbol: str | None) -> list[Expr]
     """The subscripts at which a random sequence occurs, none of which may be inside another form."""
     outer = outer_forms(node)
     for form in (form for form in outer if forms.symbol(form) != symbol):
-        require(all(forms.symbol(term) != symbol for term in random_terms(statement, form)), "the terms may be dependent")
+        require(
+            all(forms.symbol(term) != symbol for term in random_terms(statement, form)),
+            "the terms may be dependent",
+        )
     return [form.arguments[0] for form in outer if isinstance(form, Call) and forms.symbol(form) == symbol]
 
 
@@ -114,7 +140,9 @@ def independence(statement: Statement, parts: Sequence[Node]) -> list[Formula]:
         first, second = ({str(forms.symbol(term)) for term in random_terms(statement, part)} for part in pair)
         for symbol in sorted(first & second):
             require(symbol.endswith("[]"), "the terms may be dependent")
-            needs += itertools.starmap(unequal, itertools.product(*(_unbound(statement, part, symbol) for part in pair)))
+            needs += itertools.starmap(
+                unequal, itertools.product(*(_unbound(statement, part, symbol) for part in pair))
+            )
     return needs
 
 

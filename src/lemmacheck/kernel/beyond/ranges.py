@@ -25,7 +25,17 @@ from lemmacheck.kernel.beyond.statements import (
 from lemmacheck.kernel.beyond.steps import Lemma, rule
 from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.functions.record import equal, whole
-from lemmacheck.kernel.tree import Call, Expr, Formula, Statement, Variable, all_of, children, expression, variable_names
+from lemmacheck.kernel.tree import (
+    Call,
+    Expr,
+    Formula,
+    Statement,
+    Variable,
+    all_of,
+    children,
+    expression,
+    variable_names,
+)
 
 JOINS = {"sum": "add", "prod": "mul", "maximum": "max", "minimum": "min"}
 EXTREMES = ("maximum", "minimum")
@@ -54,7 +64,12 @@ def unrolled(node: Tree, most: int = MOST_TERMS) -> Tree:
     if isinstance(node, Call) and node.function in JOINS:
         span = range_of(node, *JOINS)
         low, high = integer_value(span.low), integer_value(span.high)
-        if low is not None and high is not None and high - low < most and (high >= low or span.function not in EXTREMES):
+        if (
+            low is not None
+            and high is not None
+            and high - low < most
+            and (high >= low or span.function not in EXTREMES)
+        ):
             share = most // max(1, high - low + 1)
             return joined(span.function, [unrolled(span.body(k), share) for k in range(low, high + 1)])  # type: ignore[return-value]
     return with_children(node, (unrolled(part, most) for part in children(node)))
@@ -87,7 +102,9 @@ def _rewritten(statement: Statement, term: Expr, value: Expr) -> Statement:
 def unroll(statement: Statement, *, most: int) -> list[Statement]:
     most = min(most, MOST_TERMS)
     conditions = tuple(tidied(unrolled(part, most)) for part in statement.conditions)
-    return [replace(statement, conditions=conditions, conclusion=tidied(unrolled(statement.conclusion, most)))]
+    return [
+        replace(statement, conditions=conditions, conclusion=tidied(unrolled(statement.conclusion, most)))
+    ]
 
 
 @rule("evaluate both sides")
@@ -121,22 +138,29 @@ def split_range(statement: Statement, *, term: Expr, point: Expr) -> list[Statem
     return [inside, _rewritten(statement, term, joined(span.function, parts))]
 
 
-def moved(span: Range, offset: Expr, backwards: bool) -> Call:
+def moved(span: Range, offset: Expr, reflect: bool) -> Call:
     """The range over j, where the old index is offset + j, or offset - j."""
     name = span.body.variable
-    index = Variable(name if name not in variable_names(offset) else fresh(Statement((), frozenset(), (), equal(offset, span.tree)), name).name)
-    body = Template(index.name, span.body(offset - index if backwards else index + offset))
-    if backwards:
+    index = Variable(
+        name
+        if name not in variable_names(offset)
+        else fresh(Statement((), frozenset(), (), equal(offset, span.tree)), name).name
+    )
+    body = Template(index.name, span.body(offset - index if reflect else index + offset))
+    if reflect:
         return tidied(Range(span.function, body, offset - span.high, offset - span.low).tree)
     high = span.high if forms.infinite(span.high) else span.high - offset
     return tidied(Range(span.function, body, span.low - offset, high).tree)
 
 
 @rule("change the index of {term}", asymptotic=True)
-def reindex(statement: Statement, *, term: Expr, offset: Expr, backwards: bool) -> list[Statement]:
+def reindex(statement: Statement, *, term: Expr, offset: Expr, reflect: bool) -> list[Statement]:
     span = range_of(term, *JOINS)
-    require(not (backwards and forms.infinite(span.high)))
-    return [whole_ends(statement, span, whole(offset)), _rewritten(statement, term, moved(span, offset, backwards))]
+    require(not (reflect and forms.infinite(span.high)))
+    return [
+        whole_ends(statement, span, whole(offset)),
+        _rewritten(statement, term, moved(span, offset, reflect)),
+    ]
 
 
 @rule("{term} is empty")
@@ -151,8 +175,13 @@ def congruent(statement: Statement, *, term: Expr, body: Template) -> Lemma:
     span = range_of(term, *JOINS, "integral")
     value = span._replace(body=body).tree
     inside, index = indexed(statement, span, value)
-    ordered = [span.low <= span.high] * (span.function == "integral" and not any(map(forms.infinite, span[2:])))
-    premises = [claiming(inside, equal(span.body(index), body(index))), claiming(statement, all_of(*ordered, has_value(value)))]
+    ordered = [span.low <= span.high] * (
+        span.function == "integral" and not any(map(forms.infinite, span[2:]))
+    )
+    premises = [
+        claiming(inside, equal(span.body(index), body(index))),
+        claiming(statement, all_of(*ordered, has_value(value))),
+    ]
     return Lemma(premises, equal(term, value))
 
 
@@ -162,4 +191,6 @@ def range_exists(statement: Statement, *, term: Expr) -> Lemma:
     span = range_of(term, *JOINS)
     require(not forms.infinite(span.high))
     inside, index = indexed(statement, span)
-    return Lemma([whole_ends(statement, span), claiming(inside, has_value(span.body(index)))], has_value(term))
+    return Lemma(
+        [whole_ends(statement, span), claiming(inside, has_value(span.body(index)))], has_value(term)
+    )

@@ -35,13 +35,17 @@ def _binomial(k: Expr, order: int, n: Expr, x: Expr, y: Expr) -> Series:
     """The binomial theorem, differentiated in x or integrated once."""
     body = falling(k, order) * call("binomial", n, k) * x**k * y ** (n - k)
     if order < 0:
-        return Series(body, 0, n, ((x + y) ** (n + 1) - y ** (n + 1)) / ((n + 1) * x), all_of(_counts(n), unequal(x, 0)))
+        return Series(
+            body, 0, n, ((x + y) ** (n + 1) - y ** (n + 1)) / ((n + 1) * x), all_of(_counts(n), unequal(x, 0))
+        )
     return Series(body, 0, n, falling(n, order) * x**order * (x + y) ** call("max", n - order, 0), _counts(n))
 
 
 def _partial_binomial(k: Expr, _: int, n: Expr, x: Expr, y: Expr, last: Expr) -> Series:
     value = (x + y) ** n * call("binom_cdf", last, n, x / (x + y))
-    return Series(_binomial(k, 0, n, x, y).body, 0, last, value, all_of(_counts(n, last, n - last), x > 0, y > 0))
+    return Series(
+        _binomial(k, 0, n, x, y).body, 0, last, value, all_of(_counts(n, last, n - last), x > 0, y > 0)
+    )
 
 
 def _exponential(k: Expr, order: int, x: Expr) -> Series:
@@ -78,4 +82,7 @@ def known_series(statement: Statement, *, name: str, order: int, parameters: lis
     index = fresh(statement, "k", *parameters)
     series = SERIES[name](index, order, *parameters)
     valid = all_of(*(equal(value, value) for value in parameters), series.valid)
-    return Lemma([claiming(statement, valid)], equal(call("sum", series.body, index, series.low, series.high), series.value))
+    return Lemma(
+        [claiming(statement, valid)],
+        equal(call("sum", series.body, index, series.low, series.high), series.value),
+    )

@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeVar, cast
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond.laws import distribution
 from lemmacheck.kernel.context import context_of
-from lemmacheck.kernel.normal import convert
-from lemmacheck.kernel.terms import to_tree
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.forms import Node, Template
+from lemmacheck.kernel.normal import convert
+from lemmacheck.kernel.terms import to_tree
 from lemmacheck.kernel.tree import (
     BINDERS,
     Call,

@@ -10,7 +10,6 @@ from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond.statements import (
     MIRROR,
     as_formula,
-    tidied,
     assuming,
     canonical,
     claiming,
@@ -24,6 +23,7 @@ from lemmacheck.kernel.beyond.statements import (
     require,
     same,
     scalar_part,
+    tidied,
 )
 from lemmacheck.kernel.beyond.steps import Evidence, rule
 from lemmacheck.kernel.functions.record import whole
@@ -80,7 +80,9 @@ def equal(statement: Statement, *, term: Expr, value: Expr) -> list[Statement]:
 @rule("")
 def equal_throughout(statement: Statement, *, term: Expr, value: Expr) -> list[Statement]:
     """Like `equal`, in the conditions too. Where they are met, they are still met afterwards."""
-    conditions = tuple(replaced(part, {term: value}) if is_plain(part) else part for part in statement.conditions)
+    conditions = tuple(
+        replaced(part, {term: value}) if is_plain(part) else part for part in statement.conditions
+    )
     equation, rewritten = equal(statement, term=term, value=value)
     return [equation, replace(rewritten, conditions=conditions)]
 

@@ -44,7 +44,9 @@ def compared(left: Operand, comparison: str, right: Operand) -> Relation:
 
 
 def combination(weights: list[Expr], terms: list[Expr]) -> Expr:
-    return joined("sum", [term if weight == ONE else weight * term for weight, term in zip(weights, terms, strict=True)])
+    return joined(
+        "sum", [term if weight == ONE else weight * term for weight, term in zip(weights, terms, strict=True)]
+    )
 
 
 def _alike(terms: list[Expr], function: str) -> list[Range]:
@@ -55,7 +57,11 @@ def _alike(terms: list[Expr], function: str) -> list[Range]:
 
 def _last(statement: Statement, span: Range, top: Expr) -> Statement:
     """That `top` is the last index, or the one before the first if the range is empty."""
-    return whole_ends(statement, span, top >= span.low - 1 if top == span.high else equal(top, call("max", span.high, span.low - 1)))
+    return whole_ends(
+        statement,
+        span,
+        top >= span.low - 1 if top == span.high else equal(top, call("max", span.high, span.low - 1)),
+    )
 
 
 @rule("compare term by term, and add up")
@@ -76,7 +82,13 @@ def add_up(statement: Statement, *, terms: list[Expr], weights: list[Expr], comp
 
 @rule("compare each term with the increments of {potential}, which telescope")
 def telescope(
-    statement: Statement, *, terms: list[Expr], weights: list[Expr], comparison: str, potential: Template, top: Expr
+    statement: Statement,
+    *,
+    terms: list[Expr],
+    weights: list[Expr],
+    comparison: str,
+    potential: Template,
+    top: Expr,
 ) -> Lemma:
     """The increments F(i) - F(i - 1) over a finite range add up to F(top) - F(low - 1)."""
     spans = _alike(terms, "sum")
@@ -85,13 +97,25 @@ def telescope(
     inside, index = indexed(statement, span, *terms, *weights, potential.body)
     total = combination(weights, [other.body(index) for other in spans])
     each = compared(total, comparison, potential(index) - potential(index - 1))
-    needs = [*map(has_value, [*weights, tidied(potential(span.low - 1))]), *[span.low <= span.high] * (comparison in ("<", ">"))]
-    premises = [claiming(inside, tidied(each)), _last(statement, span, top), claiming(statement, all_of(*needs))]
-    return Lemma(premises, tidied(compared(combination(weights, terms), comparison, potential(top) - potential(span.low - 1))))
+    needs = [
+        *map(has_value, [*weights, tidied(potential(span.low - 1))]),
+        *[span.low <= span.high] * (comparison in ("<", ">")),
+    ]
+    premises = [
+        claiming(inside, tidied(each)),
+        _last(statement, span, top),
+        claiming(statement, all_of(*needs)),
+    ]
+    return Lemma(
+        premises,
+        tidied(compared(combination(weights, terms), comparison, potential(top) - potential(span.low - 1))),
+    )
 
 
 @rule("compare each term with the decrements of {tail}, which telescope")
-def telescope_series(statement: Statement, *, term: Expr, comparison: str, tail: Template, envelope: Template | None) -> Lemma:
+def telescope_series(
+    statement: Statement, *, term: Expr, comparison: str, tail: Template, envelope: Template | None
+) -> Lemma:
     """The decrements G(i) - G(i + 1) add up to G(low) - G(n), and |G| is below an envelope that tends to 0.
 
     With no envelope, the terms and G are nonnegative. The partial sums then rise, and stay below G(low).
@@ -119,7 +143,11 @@ def converges(statement: Statement, *, term: Expr, tail: Template, start: Expr) 
     inside, index = indexed(statement, span, tail.body)
     each = all_of(tail(index) >= 0, call("abs", span.body(index)) <= tail(index) - tail(index + 1))
     defined = claiming(inside, has_value(span.body(index)))
-    premises = [claiming(inside, tidied(each), index >= start), defined, whole_ends(statement, span, has_value(start))]
+    premises = [
+        claiming(inside, tidied(each), index >= start),
+        defined,
+        whole_ends(statement, span, has_value(start)),
+    ]
     return Lemma(premises, has_value(term))
 
 
@@ -131,7 +159,11 @@ def alternating(statement: Statement, *, term: Expr, size: Template, sign: Expr)
     inside, index = indexed(statement, span, size.body)
     shape = equal(span.body(index), sign * call("pow", -1, index - span.low) * size(index))
     vanishes = equal(call("limit", size(index), index, INFINITY), 0)
-    premises = [claiming(inside, all_of(shape, size(index + 1) <= size(index))), whole_ends(statement, span, equal(sign * sign, 1)), claiming(statement, vanishes)]
+    premises = [
+        claiming(inside, all_of(shape, size(index + 1) <= size(index))),
+        whole_ends(statement, span, equal(sign * sign, 1)),
+        claiming(statement, vanishes),
+    ]
     return Lemma(premises, all_of(sign * term >= 0, sign * term <= size(span.low)))
 
 
@@ -158,7 +190,9 @@ def member(statement: Statement, *, term: Expr, place: Expr) -> Lemma:
         inside, index = indexed(statement, span)
         premises.append(claiming(inside, span.body(index) >= 0))
     premises.append(claiming(statement, has_value(term)))
-    return Lemma(premises, tidied(compared(term, "<=" if span.function == "minimum" else ">=", span.body(place))))
+    return Lemma(
+        premises, tidied(compared(term, "<=" if span.function == "minimum" else ">=", span.body(place)))
+    )
 
 
 @rule("take an index at which {term} is attained")
@@ -166,7 +200,11 @@ def attained(statement: Statement, *, term: Expr) -> list[Statement]:
     span = range_of(term, *EXTREMES)
     require(not forms.infinite(span.high))
     index = fresh(statement, span.body.variable, term)
-    found = assuming(declaring(statement, index, integer=True), *within(index, span.low, span.high), equal(term, span.body(index)))
+    found = assuming(
+        declaring(statement, index, integer=True),
+        *within(index, span.low, span.high),
+        equal(term, span.body(index)),
+    )
     return [claiming(statement, has_value(term)), found]
 
 
@@ -213,7 +251,11 @@ def partial_products(statement: Statement, *, term: Expr, partial: Template, top
     span = range_of(term, "prod")
     inside, index = indexed(statement, span, partial.body)
     each = equal(partial(index), span.body(index) * partial(index - 1))
-    premises = [claiming(inside, tidied(each)), _last(statement, span, top), claiming(statement, equal(partial(span.low - 1), 1))]
+    premises = [
+        claiming(inside, tidied(each)),
+        _last(statement, span, top),
+        claiming(statement, equal(partial(span.low - 1), 1)),
+    ]
     return Lemma(premises, tidied(equal(term, partial(top))))
 
 
@@ -243,5 +285,7 @@ def induct(statement: Statement, *, name: str, start: Expr) -> list[Statement]:
     moving = all_of(*(part for part in statement.conditions if name in variable_names(part)))
     require(all(map(is_plain, moving.parts)), "a law or a condition on every index depends on the variable")
     before = {name: Variable(name) - 1}
-    conditions, hypothesis = (tidied(substitute_formula(part, before)) for part in (moving, statement.conclusion))
+    conditions, hypothesis = (
+        tidied(substitute_formula(part, before)) for part in (moving, statement.conclusion)
+    )
     return [*first, claiming(later, conditions), assuming(later, hypothesis)]

@@ -6,28 +6,25 @@ from dataclasses import replace
 from typing import cast
 
 from lemmacheck.kernel import forms, logic, points
+from lemmacheck.kernel.beyond.ranges import unrolled
 from lemmacheck.kernel.beyond.statements import (
     Tree,
     as_formula,
     assuming,
-    outer_forms,
-    has_value,
-    range_of,
-    relation_of,
-    within,
     claiming,
     declaring,
     fresh,
+    has_value,
     is_limit,
+    range_of,
+    relation_of,
     require,
     scalar_part,
     transformed,
 )
-from lemmacheck.kernel.beyond.ranges import unrolled
-from lemmacheck.kernel.functions.record import whole
-from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.beyond.steps import Evidence, rule
 from lemmacheck.kernel.beyond.structure import at_indices
+from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.forms import Node, Template
 from lemmacheck.kernel.tree import (
     TRUE,
@@ -40,7 +37,6 @@ from lemmacheck.kernel.tree import (
     Variable,
     call,
     children,
-    all_of,
     conjuncts,
     expression,
     substitute,
@@ -146,9 +142,9 @@ class Instance:
         for name, head in sorted(self.heads.items()):
             found |= {f"{name}[{place}]": term for place, term in enumerate(head, 1)}
             variable = self.tails[name].variable
-            found[f"{name}[{variable}], {variable} > {len(head)}" if head else f"{name}[{variable}]"] = (
-                self.tails[name].body
-            )
+            found[f"{name}[{variable} > {len(head)}]" if head else f"{name}[{variable}]"] = self.tails[
+                name
+            ].body
         return found
 
 
@@ -167,7 +163,9 @@ def counterexample(statement: Statement, *, point: dict[str, Expr], heads: Heads
 
 
 @rule("put in the values", shows="undefined")
-def no_value(statement: Statement, *, point: dict[str, Expr], heads: Heads, tails: Tails, term: Expr) -> Evidence:
+def no_value(
+    statement: Statement, *, point: dict[str, Expr], heads: Heads, tails: Tails, term: Expr
+) -> Evidence:
     """A relation has no value if one of its terms has none, once that is written out."""
     instance = Instance(statement, point, heads, tails)
     require(term in unbound_terms(relation_of(statement)), "the claim does not have the term")
@@ -182,7 +180,15 @@ def no_value(statement: Statement, *, point: dict[str, Expr], heads: Heads, tail
 
 @rule("put in the values", shows="undefined", note="the series diverges, or one of its terms has no value")
 def diverges(
-    statement: Statement, *, point: dict[str, Expr], heads: Heads, tails: Tails, term: Expr, start: int, size: Expr, signed: bool
+    statement: Statement,
+    *,
+    point: dict[str, Expr],
+    heads: Heads,
+    tails: Tails,
+    term: Expr,
+    start: int,
+    size: Expr,
+    signed: bool,
 ) -> Evidence:
     """From `start` on, the terms stay away from 0, or else they are at least a multiple of the harmonic series."""
     instance = Instance(statement, point, heads, tails)

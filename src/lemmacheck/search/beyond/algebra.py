@@ -4,14 +4,30 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from lemmacheck.kernel import forms, logic
-from lemmacheck.kernel.beyond.statements import canonical, is_plain, outer_forms, replaced, tidied
+from lemmacheck.kernel.beyond.statements import (
+    Tree,
+    as_formula,
+    canonical,
+    is_plain,
+    outer_forms,
+    replaced,
+    tidied,
+)
 from lemmacheck.kernel.context import context_of
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.factoring import factor, is_zero, multiplied
 from lemmacheck.kernel.normal import convert, rebuild
 from lemmacheck.kernel.terms import Term, to_tree, variable
-from lemmacheck.kernel.tree import Call, Expr, Operand, Statement, Variable, expression, substitute, variable_names
-from lemmacheck.kernel.beyond.statements import Tree, as_formula
+from lemmacheck.kernel.tree import (
+    Call,
+    Expr,
+    Operand,
+    Statement,
+    Variable,
+    expression,
+    substitute,
+    variable_names,
+)
 from lemmacheck.search.solving import grouped
 
 
@@ -22,8 +38,14 @@ class Algebra:
         self.names: dict[forms.Node, str] = {}
         self.meanings: dict[str, Expr] = {}
         conditions = [self.hidden(part) for part in map(as_formula, goal.conditions) if is_plain(part)]
-        contexts = [context for context in logic.cases(conditions, goal.integers) if not context.contradictory]
-        shared = [part for part in contexts[0].hypotheses if all(part in other.hypotheses for other in contexts)] if contexts else []
+        contexts = [
+            context for context in logic.cases(conditions, goal.integers) if not context.contradictory
+        ]
+        shared = (
+            [part for part in contexts[0].hypotheses if all(part in other.hypotheses for other in contexts)]
+            if contexts
+            else []
+        )
         self.context = contexts[0] if len(contexts) == 1 else context_of(shared, goal.integers)
 
     def name(self, form: Expr) -> str:
@@ -57,7 +79,11 @@ class Algebra:
 
     def moving(self, term: Term, index: str) -> set[str]:
         """The term's variables that stand for something that depends on the index."""
-        return {name for name in term.variables if index in variable_names(self.meanings.get(name, Variable(name)))}
+        return {
+            name
+            for name in term.variables
+            if index in variable_names(self.meanings.get(name, Variable(name)))
+        }
 
     def separated(self, term: Term, names: set[str]) -> Iterator[tuple[Term, Term]]:
         """Write a term as a sum of products of a factor in these variables and a coefficient free of them."""

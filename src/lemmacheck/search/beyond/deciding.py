@@ -15,14 +15,15 @@ from lemmacheck.kernel.tree import Statement
 from lemmacheck.search import beyond
 from lemmacheck.search.beyond import simulation
 from lemmacheck.search.beyond.engine import Search, Stuck, TimeUp
+from lemmacheck.search.beyond.instances import has_exact_form
 from lemmacheck.search.deciding import Attempt, decide
 
-FIRST_PATIENCE, GROWTH = 0.06, 3.5
+FIRST_PATIENCE, GROWTH = 0.13, 3.0
 MOST_ROUNDS = 6
 # The end of the budget goes to simulating a probability that stays undecided.
 SIMULATION_SECONDS, SIMULATION_SHARE = 1.0, 0.2
 # The share of the time left that each part of a round may take.
-SHARES = {"refuted": 0.12, "undefined": 0.08, "example": 0.3, "proof": 0.6}
+SHARES = {"refuted": 0.12, "undefined": 0.08, "example": 0.3, "proof": 0.5}
 
 
 class _Link:
@@ -57,7 +58,7 @@ class _Link:
         if not self.show("example", number, seconds * SHARES["example"]):
             if self.show("vacuous", number, seconds * SHARES["refuted"]):
                 return self.certificate("vacuous", "vacuous")
-        elif self.show("proof", number, seconds * SHARES["proof"]):
+        elif self.show("proof", number, seconds * min(1, SHARES["proof"] + number / 8)):
             return self.certificate("proved", "example", "proof")
         return None
 
@@ -79,9 +80,11 @@ def decide_beyond(statement: Statement, seconds: float) -> Iterator[tuple[int, A
         else:
             links[index] = _Link(alone)
     plans = {index: plan for index, link in links.items() if (plan := simulation.design(link.statement))}
-    stop = deadline - min(SIMULATION_SECONDS, SIMULATION_SHARE * seconds) * bool(plans)
     for number, turn in itertools.product(range(MOST_ROUNDS), (_Link.refute, _Link.prove)):
         for index, link in list(links.items()):
+            if has_exact_form(link.statement, link.search):
+                plans.pop(index, None)
+            stop = deadline - min(SIMULATION_SECONDS, SIMULATION_SHARE * seconds) * bool(plans)
             left = (stop - time.monotonic()) / len(links)
             if left > 0 and (certificate := turn(link, number, left)) is not None:
                 yield index, Attempt(certificate)
@@ -89,7 +92,11 @@ def decide_beyond(statement: Statement, seconds: float) -> Iterator[tuple[int, A
     for index, link in links.items():
         yield index, link.undecided()
     for index, link in links.items():
-        if index in plans and "example" in link.found and (found := simulation.simulate(plans[index], deadline)):
+        if (
+            index in plans
+            and "example" in link.found
+            and (found := simulation.simulate(plans[index], deadline))
+        ):
             test, point = found
             words = f"simulated there, and {test.verdict}: {test} ({test.method}, {test.level:.1%} interval)"
             yield index, replace(link.undecided(), tightest=point, experiment=(test.verdict, words))

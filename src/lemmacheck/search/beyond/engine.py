@@ -5,21 +5,23 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from lemmacheck.kernel import beyond, forms
 from lemmacheck.kernel.beyond import steps
-from lemmacheck.kernel.beyond.statements import is_asymptotic
+from lemmacheck.kernel.beyond.statements import is_asymptotic, scalar_part
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.tree import Expr, Formula, Relation, Statement
 from lemmacheck.search.prover import OutOfTime, Prover
+from lemmacheck.search.refuter import Refuter
 
 beyond.load()
 
 DEEPEST = 60
+GLANCE = 0.012
 # The tactics up to this order only rewrite and look things up. Later ones try out ideas.
 LIGHT = 30
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -28,6 +30,10 @@ Method = Callable[[Statement], Proof]
 
 class Stuck(Rejected):
     """This way of proving the goal failed, at least in this round."""
+
+
+class Slow(Stuck):
+    """A scalar goal that seems true was not proved in time."""
 
 
 class TimeUp(Exception):
@@ -59,7 +65,13 @@ TACTICS: dict[str, list[Tactic]] = {}
 
 
 def tactic(
-    order: float, phrase: str = "", *, shows: str = "proof", asymptotic: bool = False, final: bool = False, share: float = math.inf
+    order: float,
+    phrase: str = "",
+    *,
+    shows: str = "proof",
+    asymptotic: bool = False,
+    final: bool = False,
+    share: float = math.inf,
 ) -> Callable[[Function], Function]:
     """Register `function(goal, search)`, which returns a step, or None if it does not apply. Low orders go first.
 
@@ -90,7 +102,7 @@ class Search:
         self._failed: dict[Statement, float] = {}
         self._hopeless: set[Statement] = set()
         self._depth = 0
-        self._light = False
+        self.is_light = False
         self._phrase = ""
 
     def start_round(self, number: int, patience: float, until: float) -> None:
@@ -125,30 +137,40 @@ class Search:
     def scalar(self, goal: Statement) -> Proof:
         """Prove a scalar conclusion from the scalar conditions."""
         if goal not in self._proofs:
-            if goal in self._hopeless or self._failed.get(goal, 0) >= self.patience:
+            if goal in self._hopeless:
                 raise Stuck("a scalar goal was not proved")
+            if self._failed.get(goal, 0) >= self.patience:
+                raise Slow("a scalar goal took too long")
             self.check_time()
             try:
-                proofs = self.prover.prove(
-                    steps.scalar_goals(goal), min(self.until, time.monotonic() + self.patience)
-                )
+                proofs = self._scalar_proofs(goal, min(self.until, time.monotonic() + self.patience))
             except OutOfTime:
                 self.check_time()
                 self._failed[goal] = self.patience
-                raise Stuck("a scalar goal took too long") from None
+                raise Slow("a scalar goal took too long") from None
             if proofs is None:
                 self._hopeless.add(goal)
                 raise Stuck("a scalar goal was not proved")
             self._proofs[goal] = {"rule": "scalar", "proofs": proofs}
         return self._proofs[goal]
 
+    def _scalar_proofs(self, goal: Statement, until: float) -> list[Proof] | None:
+        """A goal that fails only at a zero looks true to the prover, so the refuter gets a glance at it."""
+        tasks = steps.scalar_goals(goal)
+        if goal not in self._failed:
+            with suppress(OutOfTime):
+                return self.prover.prove(tasks, min(until, time.monotonic() + GLANCE))
+            if Refuter(scalar_part(goal)).glance(time.monotonic() + GLANCE):
+                return None
+        return self.prover.prove(tasks, until)
+
     def lightly(self, goal: Statement) -> Proof:
         """Prove a goal that needs no new idea."""
-        outer, self._light = self._light, True
+        outer, self.is_light = self.is_light, True
         try:
             return self.prove(goal)
         finally:
-            self._light = outer
+            self.is_light = outer
 
     def prove(self, goal: Statement) -> Proof:
         """Prove a goal by any tactic, or raise `Stuck`."""
@@ -156,7 +178,7 @@ class Search:
             return self.scalar(goal)
         if goal in self._proofs:
             return self._proofs[goal]
-        key = (goal, "failed", self._light, self.patience)
+        key = (goal, "failed", self.is_light, self.patience)
         if self.memory.get(key) == self.round or self._depth > DEEPEST:
             raise Stuck("a goal was not proved")
         self.memory[key] = self.round
@@ -187,7 +209,7 @@ class Search:
         asymptotic, claim = is_asymptotic(goal), goal.conclusion
         hard = not (isinstance(claim, Relation) and claim.left == claim.right)
         for entry in TACTICS.get(what, ()):
-            if (entry.asymptotic or not asymptotic) and not (self._light and entry.order > LIGHT and hard):
+            if (entry.asymptotic or not asymptotic) and not (self.is_light and entry.order > LIGHT and hard):
                 outer, self._phrase = self._phrase, entry.phrase
                 try:
                     self.check_time()

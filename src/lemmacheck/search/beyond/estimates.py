@@ -75,7 +75,10 @@ def _total(term: Callable[[int], arb], low: int, high: int | None) -> arb:
         half = (high - low + 1) // 2
         if half > 10**12:
             return NAN
-        return sum(itertools.chain(_blocks(term, low, 1, half), _blocks(term, high, -1, high - low + 1 - half)), arb(0))
+        return sum(
+            itertools.chain(_blocks(term, low, 1, half), _blocks(term, high, -1, high - low + 1 - half)),
+            arb(0),
+        )
     total, quiet = arb(0), 0
     for block in itertools.islice(_blocks(term, low, 1, math.inf), 260):
         total += block
@@ -125,8 +128,12 @@ def regions(goal: Statement) -> list[Region]:
 def _probes(goal: Statement) -> list[Place]:
     rng, found = random.Random(0), []
     for region in regions(goal):
-        choices = [dict.fromkeys(region.names, -math.inf if region.context.integers >= {*region.names} else 0.0)]
-        choices += [{name: rng.gauss(0, 1.5) for name in region.names} for _ in range(PROBES * bool(region.names))]
+        choices = [
+            dict.fromkeys(region.names, -math.inf if region.context.integers >= {*region.names} else 0.0)
+        ]
+        choices += [
+            {name: rng.gauss(0, 1.5) for name in region.names} for _ in range(PROBES * bool(region.names))
+        ]
         found += filter(None, map(region.place, choices))
     return found
 

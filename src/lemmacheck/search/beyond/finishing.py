@@ -18,9 +18,20 @@ from lemmacheck.kernel.beyond.statements import (
     within,
 )
 from lemmacheck.kernel.proofs import Proof
-from lemmacheck.kernel.tree import Call, Expr, Probability, Relation, Statement, Variable, all_of, conjuncts, variable_names, walk
+from lemmacheck.kernel.tree import (
+    Call,
+    Expr,
+    Probability,
+    Relation,
+    Statement,
+    Variable,
+    all_of,
+    conjuncts,
+    variable_names,
+    walk,
+)
 from lemmacheck.search.beyond.algebra import Algebra, whole_number
-from lemmacheck.search.beyond.engine import FAILURES, Known, Method, Search, tactic
+from lemmacheck.search.beyond.engine import FAILURES, Known, Method, Search, Slow, tactic
 from lemmacheck.search.beyond.general import abstracted, is_call, lemma, open_terms, wants_value
 
 MOST_INSTANCES = 40
@@ -50,30 +61,42 @@ def _sign_lemmas(goal: Statement, term: Expr, search: Search) -> list[Known]:
     """The strongest first."""
 
     def each(goal: Statement) -> Proof:
-        if forms.is_scalar(goal.conclusion) or (proof := search.attempt(_from_signs, goal, search)) is None:
-            return search.scalar(goal)
-        return proof
+        return search.scalar(goal) if forms.is_scalar(goal.conclusion) else _from_signs(goal, search)
 
     if is_call(term, "sum"):
-        return [lemma(goal, search, sums.add_up, [each], terms=[term], weights=[sums.ONE], comparison=way) for way in (">", ">=", "<=")]
+        return [
+            lemma(goal, search, sums.add_up, [each], terms=[term], weights=[sums.ONE], comparison=way)
+            for way in (">", ">=", "<=")
+        ]
     if is_call(term, "prod"):
         return [lemma(goal, search, sums.product_side, [each], term=term, side=side) for side in SIDES]
     if isinstance(term, Probability):
         return [lemma(goal, search, expectations.event_exists, term=term)]
     arguments = {"terms": [term], "weights": [sums.ONE], "constant": sums.ZERO}
-    return [lemma(goal, search, expectations.average_up, [each], comparison=way, **arguments) for way in (">", ">=") if is_call(term, "E")]
+    return [
+        lemma(goal, search, expectations.average_up, [each], comparison=way, **arguments)
+        for way in (">", ">=")
+        if is_call(term, "E")
+    ]
 
 
 def _from_signs(goal: Statement, search: Search) -> Proof:
     """Use only the signs of the conclusion's own terms, which are smaller than the one whose sign is sought."""
-    return signed(goal, search, lambda goal: instantiated(goal, search, abstracted(search)), outer_forms(goal.conclusion))
+    return signed(
+        goal,
+        search,
+        lambda goal: instantiated(goal, search, abstracted(search)),
+        outer_forms(goal.conclusion),
+    )
 
 
 def with_lemmas(goal: Statement, search: Search, lemmas: list[Known], after: Method) -> Proof:
     if not lemmas:
         return after(goal)
     (formula, method), *rest = lemmas
-    return search.by(goal, structure.have, [method, lambda goal: with_lemmas(goal, search, rest, after)], lemma=formula)
+    return search.by(
+        goal, structure.have, [method, lambda goal: with_lemmas(goal, search, rest, after)], lemma=formula
+    )
 
 
 def proved(goal: Statement, search: Search, known: Known) -> Known | None:
@@ -91,12 +114,28 @@ def signed(goal: Statement, search: Search, after: Method, terms: list[Expr] | N
             continue
         for known in options:
             # Whether a term has a sign depends little on the rest of the goal.
-            key = ("no sign", known.formula, search.round, tuple(part for part in scalar_part(goal).conditions if set(variable_names(part)) <= set(variable_names(term))))
-            with search.paced(0.5):
-                proof = None if key in search.memory else search.attempt(known.method, claiming(goal, known.formula))
+            key = (
+                "no sign",
+                known.formula,
+                search.round,
+                tuple(
+                    part
+                    for part in scalar_part(goal).conditions
+                    if set(variable_names(part)) <= set(variable_names(term))
+                ),
+            )
+            with search.paced(0.25):
+                proof = (
+                    None
+                    if key in search.memory
+                    else search.attempt(known.method, claiming(goal, known.formula))
+                )
             if proof:
                 rest = terms[position + 1 :]
-                methods = [lambda _, proof=proof: proof, lambda goal, rest=rest: signed(goal, search, after, rest)]
+                methods = [
+                    lambda _, proof=proof: proof,
+                    lambda goal, rest=rest: signed(goal, search, after, rest),
+                ]
                 return search.by(goal, structure.have, methods, lemma=known.formula)
             search.memory[key] = True
     return after(goal)
@@ -109,7 +148,9 @@ def _overhang(goal: Statement) -> Iterator[tuple[Expr, int, int]]:
     for span, other in itertools.permutations(spans, 2):
         assert algebra
         try:
-            first, last = (whole_number(algebra.number(gap)) for gap in (other.low - span.low, span.high - other.high))
+            first, last = (
+                whole_number(algebra.number(gap)) for gap in (other.low - span.low, span.high - other.high)
+            )
         except FAILURES:
             continue
         if 0 < max(first, last) <= LONGEST_OVERHANG and min(first, last) >= -LONGEST_OVERHANG:
@@ -135,7 +176,9 @@ def _instances(goal: Statement, *, loosely: bool) -> Iterator[tuple[int, dict[st
         places: dict[Expr, None] = {}
         for pattern, term in itertools.product(own if indices else (), terms):
             if pattern.function == term.function:
-                _, at_zero = structure.at_indices(has_value(pattern), {str(forms.index_name(index)): sums.ZERO for index in indices})
+                _, at_zero = structure.at_indices(
+                    has_value(pattern), {str(forms.index_name(index)): sums.ZERO for index in indices}
+                )
                 assert isinstance(at_zero, Relation) and isinstance(at_zero.left, Call)
                 places[polynomial(term.arguments[0] - at_zero.left.arguments[0])] = None
         if indices and not own:
@@ -143,7 +186,11 @@ def _instances(goal: Statement, *, loosely: bool) -> Iterator[tuple[int, dict[st
         for choice in itertools.product(places, repeat=len(indices)) if indices else ():
             at = {str(forms.index_name(index)): place for index, place in zip(indices, choice, strict=True)}
             instance = structure.at_indices(condition, at)[1]
-            subscripts = {canonical(polynomial(term.arguments[0])) for term in outer_forms(instance) if isinstance(term, Call) and forms.sequence_of(term)}
+            subscripts = {
+                canonical(polynomial(term.arguments[0]))
+                for term in outer_forms(instance)
+                if isinstance(term, Call) and forms.sequence_of(term)
+            }
             if loosely or subscripts <= present:
                 yield number, at
 
@@ -151,9 +198,14 @@ def _instances(goal: Statement, *, loosely: bool) -> Iterator[tuple[int, dict[st
 def instantiated(goal: Statement, search: Search, after: Method, *, loosely: bool = False) -> Proof:
     def usable(number: int, at: dict[str, Expr]) -> bool:
         needs, instance = structure.at_indices(goal.conditions[number], at)
-        return instance not in goal.conditions and search.attempt(search.scalar, claiming(goal, all_of(*needs))) is not None
+        return (
+            instance not in goal.conditions
+            and search.attempt(search.scalar, claiming(goal, all_of(*needs))) is not None
+        )
 
-    chosen = [pair for pair in itertools.islice(_instances(goal, loosely=loosely), MOST_INSTANCES) if usable(*pair)]
+    chosen = [
+        pair for pair in itertools.islice(_instances(goal, loosely=loosely), MOST_INSTANCES) if usable(*pair)
+    ]
     if not chosen:
         return after(goal)
     numbers, indices = zip(*chosen, strict=True)
@@ -164,22 +216,41 @@ def instantiated(goal: Statement, search: Search, after: Method, *, loosely: boo
 def _members(goal: Statement, search: Search, functions: tuple[str, ...]) -> list[Known]:
     """How each extreme, or sum of nonnegative terms, compares with its terms at the indices in play."""
     terms, found = all_terms(goal), []
-    places: list[Expr] = [term.arguments[0] for term in terms if isinstance(term, Call) and forms.sequence_of(term)]
+    places: list[Expr] = [
+        term.arguments[0] for term in terms if isinstance(term, Call) and forms.sequence_of(term)
+    ]
     for term in (term for term in terms if is_call(term, *functions)):
         span = range_of(term, *functions)
-        free = [Variable(name) for name in goal.variables if name in goal.integers and name not in variable_names(term)]
+        if span.function == "sum" and not {term > 0, term >= 0} & {*goal.conditions}:
+            continue
+        free = [
+            Variable(name)
+            for name in goal.variables
+            if name in goal.integers and name not in variable_names(term)
+        ]
         ends = [span.low, span.high] * (span.function != "sum" and not free)
         for place in dict.fromkeys([*places, *free, *ends]):
-            if search.holds(claiming(goal, all_of(*within(place, span.low, span.high)))):
-                known = lemma(goal, search, sums.member, [None, *[lambda goal: _from_signs(goal, search)] * (span.function == "sum")], term=term, place=place)
-                found += [known] * (known.formula not in goal.conditions and proved(goal, search, known) is not None)
+            if search.attempt(search.scalar, claiming(goal, all_of(*within(place, span.low, span.high)))):
+                known = lemma(
+                    goal,
+                    search,
+                    sums.member,
+                    [None, *[lambda goal: _from_signs(goal, search)] * (span.function == "sum")],
+                    term=term,
+                    place=place,
+                )
+                found += [known] * (
+                    known.formula not in goal.conditions and proved(goal, search, known) is not None
+                )
     return found
 
 
 def _attaining(goal: Statement, search: Search, terms: list[Expr], after: Method) -> Proof:
     if not terms:
         return after(goal)
-    return search.by(goal, sums.attained, [None, lambda goal: _attaining(goal, search, terms[1:], after)], term=terms[0])
+    return search.by(
+        goal, sums.attained, [None, lambda goal: _attaining(goal, search, terms[1:], after)], term=terms[0]
+    )
 
 
 def extremes(goal: Statement) -> list[Expr]:
@@ -193,9 +264,18 @@ def finish(goal: Statement, search: Search) -> Proof:
         return instantiated(goal, search, last)
 
     def thoroughly(goal: Statement) -> Proof:
-        if proof := search.attempt(plainly, goal):
-            return proof
-        members = _members(goal, search, ("sum", *ranges.EXTREMES)) if forms.sequence_names(all_of(*map(has_value, all_terms(goal)))) or extremes(goal) else []
+        try:
+            return plainly(goal)
+        except Slow:
+            if not search.round:
+                raise
+        except FAILURES:
+            pass
+        members = (
+            _members(goal, search, ("sum", *ranges.EXTREMES))
+            if forms.sequence_names(all_of(*map(has_value, all_terms(goal)))) or extremes(goal)
+            else []
+        )
         if members and (proof := search.attempt(with_lemmas, goal, search, members, plainly)):
             return proof
         return instantiated(goal, search, last, loosely=True)
@@ -205,7 +285,8 @@ def finish(goal: Statement, search: Search) -> Proof:
 
     if all(map(forms.sequence_of, open_terms(goal))) and (proof := search.attempt(plainly, goal)):
         return proof
-    return aligned(goal, search, prepared)
+    is_equation = isinstance(goal.conclusion, Relation) and goal.conclusion.comparison == "="
+    return (is_equation and search.attempt(aligned, goal, search, plainly)) or aligned(goal, search, prepared)
 
 
 @tactic(30)
@@ -213,11 +294,19 @@ def as_variables(goal: Statement, search: Search) -> Proof | None:
     term = wants_value(goal)
     if term is not None and forms.is_form(term) and open_terms(goal):
         return None
+    if term is None and not search.is_light and any(is_call(part, "E") for part in open_terms(goal)):
+        return None
     if term is not None and (proof := search.attempt(abstracted(search), goal)):
         return proof
     # The scalar prover has had its turn, and so only conditions on these very variables could help.
-    if forms.is_scalar(goal.conclusion) and variable_names(goal.conclusion) and all(
-        forms.is_scalar(as_formula(part)) or not set(variable_names(part)) & set(variable_names(goal.conclusion)) for part in goal.conditions
+    if (
+        forms.is_scalar(goal.conclusion)
+        and variable_names(goal.conclusion)
+        and all(
+            forms.is_scalar(as_formula(part))
+            or not set(variable_names(part)) & set(variable_names(goal.conclusion))
+            for part in goal.conditions
+        )
     ):
         return None
     return finish(goal, search)

@@ -17,13 +17,22 @@ from lemmacheck.kernel.beyond.statements import (
     tidied,
 )
 from lemmacheck.kernel.beyond.steps import Lemma
-from lemmacheck.kernel.proofs import Proof
-from lemmacheck.kernel.tree import Call, Connective, Expr, Relation, Statement, all_of, children, variable_names
 from lemmacheck.kernel.calculus import derivative
+from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.signs import NEGATIVE, NONZERO, POSITIVE
-from lemmacheck.search.solving import roots
+from lemmacheck.kernel.tree import (
+    Call,
+    Connective,
+    Expr,
+    Relation,
+    Statement,
+    all_of,
+    children,
+    variable_names,
+)
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import FAILURES, Known, Method, Search, Stuck, tactic
+from lemmacheck.search.solving import roots
 
 MOST_REWRITINGS = 40
 SHORT_RANGE = 12
@@ -54,12 +63,26 @@ def is_call(term: forms.Node, *functions: str) -> bool:
     return isinstance(term, Call) and term.function in functions
 
 
-def lemma(goal: Statement, search: Search, rule: Callable[..., Lemma], then: Sequence[Method | None] = (), **arguments: Any) -> Known:
+def lemma(
+    goal: Statement,
+    search: Search,
+    rule: Callable[..., Lemma],
+    then: Sequence[Method | None] = (),
+    **arguments: Any,
+) -> Known:
     """What a kernel rule concludes, with that rule as the way to prove it."""
     return Known(rule(goal, **arguments).formula, search.using(rule, then, **arguments))
 
 
-def following(goal: Statement, search: Search, rule: Callable[..., Lemma], after: Method, *, first: bool = True, **arguments: Any) -> Proof:
+def following(
+    goal: Statement,
+    search: Search,
+    rule: Callable[..., Lemma],
+    after: Method,
+    *,
+    first: bool = True,
+    **arguments: Any,
+) -> Proof:
     """Add a rule's lemma to the conditions, and go on. With `first`, the lemma is proved first."""
     premises = rule(goal, **arguments).premises
     return search.by(goal, rule, [*[None] * len(premises), after], backwards=not first, **arguments)
@@ -69,9 +92,14 @@ def abstracted(search: Search) -> Method:
     return search.using(structure.abstract, backwards=True)
 
 
-def value_from(search: Search, term: Expr, value: Expr, rule: Callable[..., Lemma], **arguments: Any) -> Known:
+def value_from(
+    search: Search, term: Expr, value: Expr, rule: Callable[..., Lemma], **arguments: Any
+) -> Known:
     """`term = value`, which follows by algebra from a rule's lemma."""
-    return Known(Relation(term, "=", value), lambda goal: following(goal, search, rule, abstracted(search), **arguments))
+    return Known(
+        Relation(term, "=", value),
+        lambda goal: following(goal, search, rule, abstracted(search), **arguments),
+    )
 
 
 def simplified(goal: Statement, node: Tree, search: Search) -> Tree:
@@ -116,7 +144,11 @@ def written_out(goal: Statement, search: Search) -> Proof | None:
         return None
     if ranges.unrolled(everything, SHORT_RANGE) != everything:
         return search.by(goal, ranges.unroll, most=SHORT_RANGE)
-    if not variable_names(goal.conclusion) and forms.is_scalar(ranges.unrolled(goal.conclusion)) and not is_asymptotic(goal):
+    if (
+        not variable_names(goal.conclusion)
+        and forms.is_scalar(ranges.unrolled(goal.conclusion))
+        and not is_asymptotic(goal)
+    ):
         return search.by(goal, ranges.compute)
     return None
 
@@ -152,7 +184,9 @@ def _by_first_value(goal: Statement, search: Search, after: Method | None) -> Pr
 
 def _has_own_methods(goal: Statement) -> bool:
     """Whether a term is easier to bound as it is than as the sum or integral that it equals."""
-    return not is_asymptotic(goal) and any(forms.is_average(term) or is_call(term, "prod") for term in open_terms(goal))
+    return not is_asymptotic(goal) and any(
+        forms.is_average(term) or is_call(term, "prod") for term in open_terms(goal)
+    )
 
 
 @tactic(20, asymptotic=True)
@@ -171,7 +205,10 @@ def isolated(goal: Statement, term: Expr) -> list[Expr]:
     claim, algebra = goal.conclusion, Algebra(goal)
     if not isinstance(claim, Relation):
         return []
-    return [algebra.tree(root) for root in roots(algebra.term(claim.left - claim.right), algebra.name(term), algebra.context)]
+    return [
+        algebra.tree(root)
+        for root in roots(algebra.term(claim.left - claim.right), algebra.name(term), algebra.context)
+    ]
 
 
 def wanted_side(goal: Statement, term: Expr) -> str:
@@ -185,7 +222,13 @@ def wanted_side(goal: Statement, term: Expr) -> str:
     except FAILURES:
         return ""
     sign = algebra.context.sign(slope) & NONZERO
-    return "" if sign not in (POSITIVE, NEGATIVE) else "<" if (sign == POSITIVE) == ("<" in claim.comparison) else ">"
+    return (
+        ""
+        if sign not in (POSITIVE, NEGATIVE)
+        else "<"
+        if (sign == POSITIVE) == ("<" in claim.comparison)
+        else ">"
+    )
 
 
 def _bounding(goal: Statement, term: Expr, known: Known, search: Search) -> Proof:
@@ -201,19 +244,36 @@ def _bounding(goal: Statement, term: Expr, known: Known, search: Search) -> Proo
             return known.method(goal)
         return search.by(goal, structure.have, [known.method, rest], backwards=True, lemma=bound)
 
-    if isinstance(claim, Relation) and isinstance(bound, Relation) and bound.left == term and bound.comparison != "=" and claim.comparison[0] in "<>":
+    if (
+        isinstance(claim, Relation)
+        and isinstance(bound, Relation)
+        and bound.left == term
+        and bound.comparison != "="
+        and claim.comparison[0] in "<>"
+    ):
         if wanted_side(goal, term) not in ("", bound.comparison[0]):
             raise Stuck("the bound is on the wrong side")
         for side, other, on_left in ((claim.left, claim.right, True), (claim.right, claim.left, False)):
             middle = replaced(side, {term: bound.right})
-            if term in outer_forms(side) and term not in outer_forms(other) and not forms.calls(middle + other, *ranges.JOINS) :
+            if (
+                term in outer_forms(side)
+                and term not in outer_forms(other)
+                and not any(is_call(part, *ranges.JOINS) for part in outer_forms(middle + other))
+            ):
                 strict = bound.comparison in "<>" and claim.comparison in "<>"
                 methods = [with_lemma, None][:: 1 if on_left else -1]
-                return search.by(goal, structure.chain, methods, backwards=on_left, middle=middle, strict_first=strict == on_left)
+                return search.by(
+                    goal,
+                    structure.chain,
+                    methods,
+                    backwards=on_left,
+                    middle=middle,
+                    strict_first=strict == on_left,
+                )
     return with_lemma(goal)
 
 
-@tactic(60, share=15)
+@tactic(60, share=10)
 def by_bound(goal: Statement, search: Search) -> Proof | None:
     """Add a lemma about the first open term that has one."""
     for term in open_terms(goal) if wants_value(goal) is None else ():

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from lemmacheck.kernel import forms
@@ -11,17 +10,21 @@ from lemmacheck.kernel.beyond.randomness import law_of, random_terms
 from lemmacheck.kernel.beyond.statements import fresh, range_of, transformed
 from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.proofs import Proof
-from lemmacheck.kernel.terms import NOUGHT, ONE, Term
-from lemmacheck.kernel.tree import Call, Expr, Probability, Relation, Statement, call, children
+from lemmacheck.kernel.terms import ONE, Term
+from lemmacheck.kernel.tree import Expr, Relation, Statement, children
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import FAILURES, Search, Stuck, tactic
-from lemmacheck.search.beyond.general import is_call, open_terms, simplified, terms_of
-from lemmacheck.search.beyond.linearity import expanding
+from lemmacheck.search.beyond.general import is_call, open_terms, simplified
+from lemmacheck.search.beyond.linearity import pointwise
 
 
 def random_names(goal: Statement, algebra: Algebra, term: Term) -> set[str]:
     """The term's variables that stand for something random."""
-    return {name for name in term.variables if random_terms(goal, algebra.meanings.get(name, forms.Variable(name)))}
+    return {
+        name
+        for name in term.variables
+        if random_terms(goal, algebra.meanings.get(name, forms.Variable(name)))
+    }
 
 
 def linear_form(goal: Statement, expr: Expr) -> tuple[Expr, list[Expr]]:
@@ -55,26 +58,39 @@ def _linear_parts(goal: Statement, node: forms.Node) -> Iterator[tuple[forms.Nod
     with suppress(*FAILURES):
         if isinstance(node, Expr | Relation):
             constant, parts = linear_form(goal, node if isinstance(node, Expr) else node.left - node.right)
-            if parts[1:] or is_call(parts[0], "sum") or (isinstance(node, Relation) and is_call(children(parts[0])[1], "pow")):
+            if (
+                parts[1:]
+                or is_call(parts[0], "sum")
+                or (isinstance(node, Relation) and is_call(children(parts[0])[1], "pow"))
+            ):
                 yield node, constant, parts
     for child in () if forms.is_form(node) else children(node):
         yield from _linear_parts(goal, child)
 
 
 def _merges(goal: Statement, search: Search) -> Iterator[dict[str, Any]]:
-    for term in filter(forms.is_average, open_terms(goal)):
+    for term in (term for term in open_terms(goal) if forms.is_average(term) and not is_call(term, "Var")):
         for node, constant, parts in _linear_parts(goal, children(term)[0]):
             if node == children(term)[0] and isinstance(node, Expr):
                 continue
             with suppress(*FAILURES):
                 new = fresh(goal, "Z")
-                value = Relation(constant + new, node.comparison, sums.ZERO) if isinstance(node, Relation) else constant + new
+                value = (
+                    Relation(constant + new, node.comparison, sums.ZERO)
+                    if isinstance(node, Relation)
+                    else constant + new
+                )
                 body = forms_replaced(term, node, value)
                 given = probability.merged_law(goal, parts).arguments
                 parameters = [Algebra(goal).simple(simplified(goal, part, search)) for part in given]
-                arguments = {"term": term, "shape": Template(new.name, body), "parts": parts, "parameters": parameters}
+                arguments = {
+                    "term": term,
+                    "shape": Template(new.name, body),
+                    "parts": parts,
+                    "parameters": parameters,
+                }
                 premises = probability.merge(goal, **arguments)[:-1]  # type: ignore[arg-type]
-                if all(search.holds(part) for part in premises if not any(map(forms.is_average, terms_of(part.conclusion)))):
+                if all(search.attempt(pointwise(search), part) for part in premises):
                     yield arguments
 
 
@@ -91,10 +107,9 @@ def merged(goal: Statement, search: Search) -> Statement:
 
 @tactic(18, "the law of a sum", asymptotic=True)
 def known_law(goal: Statement, search: Search) -> Proof | None:
-    claim = goal.conclusion
-    # Two averages that differ only in form are what a merger leaves to be shown.
-    if isinstance(claim, Relation) and claim.comparison == "=" and all(map(forms.is_average, (claim.left, claim.right))):
-        return None
     for arguments in _merges(goal, search):
-        return search.by(goal, probability.merge, backwards=True, **arguments)
+        count = len(probability.merge(goal, **arguments))
+        return search.by(
+            goal, probability.merge, [pointwise(search)] * (count - 1), backwards=True, **arguments
+        )
     return None

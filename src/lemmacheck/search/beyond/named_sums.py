@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond import ranges, series, sums
-from lemmacheck.kernel.beyond.statements import Range, claiming, range_of, replaced, transformed
-from lemmacheck.kernel.factoring import multiplied, factor, quotient
+from lemmacheck.kernel.beyond.statements import claiming, range_of, replaced
+from lemmacheck.kernel.factoring import factor, multiplied
 from lemmacheck.kernel.proofs import Proof
-from lemmacheck.kernel.terms import NOUGHT, ONE, Term
+from lemmacheck.kernel.terms import ONE, Term
 from lemmacheck.kernel.tree import Call, Expr, Relation, Statement, call, variable_names
 from lemmacheck.search.beyond.algebra import Algebra, whole_number
 from lemmacheck.search.beyond.engine import Known, Search, tactic
@@ -73,7 +73,9 @@ def _matches(summand: Summand) -> Iterator[Match]:
         yield from _binomial(summand, first)
     elif factorial in forms.calls(body, "factorial"):
         rest = replaced(body, {factorial: sums.ONE})
-        for ratio, order, weight in _powers(summand, rest) if algebra.vanishes(body * factorial - rest) else ():
+        for ratio, order, weight in (
+            _powers(summand, rest) if algebra.vanishes(body * factorial - rest) else ()
+        ):
             if forms.infinite(span.high):
                 yield weight, "exponential", order, [ratio]
             elif order == 0:
@@ -86,7 +88,14 @@ def _matches(summand: Summand) -> Iterator[Match]:
             for power, weight in rest.coefficients(algebra.term(index).atoms[0]).items():
                 if summand.moves(weight) or not (-power in series.ZETA if ratio == ONE else power == -1):
                     raise NotImplementedError
-                yield algebra.tree(weight), *(("zeta", -int(power), []) if ratio == ONE else ("logarithmic", 0, [algebra.tree(ratio)]))
+                yield (
+                    algebra.tree(weight),
+                    *(
+                        ("zeta", -int(power), [])
+                        if ratio == ONE
+                        else ("logarithmic", 0, [algebra.tree(ratio)])
+                    ),
+                )
 
 
 @tactic(12, "known sums", shows="value")
@@ -95,21 +104,30 @@ def named_sum(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
         return
     summand, algebra = Summand(goal, span), Algebra(goal)
     matches = list(_matches(summand))
-    lemmas = [lemma(goal, search, series.known_series, name=name, order=order, parameters=given) for _, name, order, given in matches]
+    lemmas = [
+        lemma(goal, search, series.known_series, name=name, order=order, parameters=given)
+        for _, name, order, given in matches
+    ]
     terms, values = [term], []
     for known in lemmas:
         assert isinstance(known.formula, Relation)
         named = range_of(known.formula.left, "sum")
-        first, last = (whole_number(algebra.number(gap)) for gap in (span.low - named.low, named.high - span.high))
+        first, last = (
+            whole_number(algebra.number(gap)) for gap in (span.low - named.low, named.high - span.high)
+        )
         if not 0 <= min(first, last) <= max(first, last) <= LONGEST_SHIFT:
             return
-        missing = [named.body(named.low + k) for k in range(first)] + [named.body(named.high - k) for k in range(last)]
+        missing = [named.body(named.low + k) for k in range(first)] + [
+            named.body(named.high - k) for k in range(last)
+        ]
         values.append(ranges.joined("sum", [known.formula.right, *(-part for part in missing)]))
         terms.append(named.between(span.low, span.high))
     weights = [sums.ONE, *(-weight for weight, *_ in matches)]
 
     def compared(goal: Statement) -> Proof:
-        return following(goal, search, sums.add_up, abstracted(search), terms=terms, weights=weights, comparison="=")
+        return following(
+            goal, search, sums.add_up, abstracted(search), terms=terms, weights=weights, comparison="="
+        )
 
     def method(goal: Statement) -> Proof:
         return with_lemmas(goal, search, lemmas, lambda goal: aligned(goal, search, compared))

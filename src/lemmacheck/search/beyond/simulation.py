@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from flint import ctx
 
-from lemmacheck.kernel import forms, logic, points
-from lemmacheck.kernel.beyond.statements import as_formula, is_asymptotic, scalar_part
+from lemmacheck.kernel import forms, logic
+from lemmacheck.kernel.beyond.statements import is_asymptotic
 from lemmacheck.kernel.tree import Expr, Probability, Relation, Statement, all_of
 from lemmacheck.search.beyond import estimates
 from lemmacheck.search.beyond.algebra import Algebra
@@ -47,7 +47,9 @@ def design(statement: Statement) -> Design | None:
     try:
         algebra = Algebra(statement)
         powers = algebra.term(claim.left - claim.right).coefficients(algebra.term(term).atoms[0])
-        linear = powers.keys() <= {0, 1} and not any(algebra.name(term) in part.variables for part in powers.values())
+        linear = powers.keys() <= {0, 1} and not any(
+            algebra.name(term) in part.variables for part in powers.values()
+        )
         side, bounds = wanted_side(statement, term), isolated(statement, term)
     except FAILURES:
         return None
@@ -64,7 +66,9 @@ def _places(plan: Design) -> Iterator[tuple[Place, float]]:
         with ctx.workprec(estimates.BITS):
             place = region.place({name: rng.gauss(0, 1.5) for name in region.names})
             bound = float(estimates.estimate(plan.bound, place.values)) if place else math.nan
-        if place and (bound < 1 if plan.side == "<" else bound > 0 if plan.side == ">" else math.isfinite(bound)):
+        if place and (
+            bound < 1 if plan.side == "<" else bound > 0 if plan.side == ">" else math.isfinite(bound)
+        ):
             yield place, bound
 
 

@@ -5,20 +5,36 @@ from contextlib import suppress
 from fractions import Fraction
 
 from lemmacheck.kernel import forms
-from lemmacheck.kernel.beyond import ranges, series, structure, sums
-from lemmacheck.kernel.beyond.statements import Range, claiming, has_value, range_of, replaced, tidied
-from lemmacheck.kernel.encoding import Rejected
+from lemmacheck.kernel.beyond import ranges, series, sums
+from lemmacheck.kernel.beyond.statements import Range, claiming, range_of, replaced, tidied
 from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.proofs import Proof
-from lemmacheck.kernel.tree import Call, Expr, Formula, Relation, Statement, Variable, call, expression, substitute, variable_names
+from lemmacheck.kernel.tree import (
+    Expr,
+    Formula,
+    Relation,
+    Statement,
+    Variable,
+    call,
+    substitute,
+    variable_names,
+)
 from lemmacheck.search.analysis.antiderivatives import antiderivative
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import FAILURES, Known, Search, tactic
 from lemmacheck.search.beyond.estimates import looks_false
 from lemmacheck.search.beyond.finishing import with_lemmas
-from lemmacheck.search.beyond.general import abstracted, isolated, following, is_call, lemma, open_terms, simplified, terms_of, wanted_side, wants_value
+from lemmacheck.search.beyond.general import (
+    abstracted,
+    is_call,
+    isolated,
+    lemma,
+    simplified,
+    terms_of,
+    wanted_side,
+    wants_value,
+)
 from lemmacheck.search.beyond.telescoping import Summand, envelope, last_index
-from lemmacheck.search.solving import roots
 
 HALF = Fraction(1, 2)
 # How many first terms are kept as they are: for any claim, and for one about numbers alone.
@@ -40,7 +56,9 @@ def _simpler_bodies(summand: Summand) -> Iterator[Expr]:
                 "cos": (sums.ONE,),
             }.get(part.function, part.arguments if part != body else ())
             for option in options:
-                if not forms.calls(option, "oo") and (part.function != "add" or name in variable_names(option)):
+                if not forms.calls(option, "oo") and (
+                    part.function != "add" or name in variable_names(option)
+                ):
                     yield replaced(body, {part: option})
 
 
@@ -50,11 +68,17 @@ def _potentials(summand: Summand) -> Iterator[Template]:
     endless = forms.infinite(span.high)
     for body in _simpler_bodies(summand):
         with suppress(*FAILURES):
-            if body != summand.body and (exact := Summand(summand.outer, span._replace(body=summand.template(body))).antidifference(special=False)):
+            if body != summand.body and (
+                exact := Summand(summand.outer, span._replace(body=summand.template(body))).antidifference(
+                    special=False
+                )
+            ):
                 yield summand.template(exact)
             elif (found := antiderivative(algebra.term(body), summand.name, algebra.context)) is not None:
                 area = summand.template(algebra.tree(found))
-                yield from (summand.template(area(index + shift) if shift else area.body) for shift in (0, 1, HALF))
+                yield from (
+                    summand.template(area(index + shift) if shift else area.body) for shift in (0, 1, HALF)
+                )
                 yield summand.template(area.body + body / 2)
         if body == summand.body:
             yield from _geometric(summand)
@@ -64,7 +88,10 @@ def _potentials(summand: Summand) -> Iterator[Template]:
 
 def _geometric(summand: Summand) -> Iterator[Template]:
     span, index, body = summand.span, summand.index, summand.span.body
-    grows = (part.arguments[-1] for part in forms.calls(summand.body, "exp", "pow", "factorial", "binomial", "gamma"))
+    grows = (
+        part.arguments[-1]
+        for part in forms.calls(summand.body, "exp", "pow", "factorial", "binomial", "gamma")
+    )
     if any(summand.name in variable_names(part) for part in grows):
         simple = Algebra(summand.outer).simple
         yield summand.template(-2 * body(index + 1))
@@ -95,14 +122,29 @@ def _tail_bounds(goal: Statement, span: Range, search: Search, extra: list[Templ
         if not forms.infinite(span.high):
             top = last_index(goal, span, search)
             options = [
-                lemma(goal, search, sums.telescope, terms=[term], weights=[sums.ONE], comparison=way, potential=potential, top=top)
+                lemma(
+                    goal,
+                    search,
+                    sums.telescope,
+                    terms=[term],
+                    weights=[sums.ONE],
+                    comparison=way,
+                    potential=potential,
+                    top=top,
+                )
                 for way in ("<=", ">=")
             ]
         else:
-            level = simplified(goal, call("limit", potential.body, summand.index, forms.INFINITY), search) if forms.calls(potential.body, "add", "atan", "erfc") else sums.ZERO
+            level = (
+                simplified(goal, call("limit", potential.body, summand.index, forms.INFINITY), search)
+                if forms.calls(potential.body, "add", "atan", "erfc")
+                else sums.ZERO
+            )
             tail = summand.template((level if forms.is_scalar(level) else 0) - potential(summand.index - 1))
             options = [
-                lemma(goal, search, sums.telescope_series, term=term, comparison=way, tail=tail, envelope=bound)
+                lemma(
+                    goal, search, sums.telescope_series, term=term, comparison=way, tail=tail, envelope=bound
+                )
                 for way, bound in (("<=", None), (">=", summand.template(call("abs", tail.body))))
             ]
         yield from options
@@ -111,7 +153,9 @@ def _tail_bounds(goal: Statement, span: Range, search: Search, extra: list[Templ
     for power in forms.calls(summand.body, "pow"):
         if Algebra(goal).number(power.arguments[0]) == -1:
             size = summand.template(replaced(summand.body, {power: sums.ONE}))
-            yield lemma(goal, search, sums.alternating, term=term, size=size, sign=summand.template(power)(span.low))
+            yield lemma(
+                goal, search, sums.alternating, term=term, size=size, sign=summand.template(power)(span.low)
+            )
 
 
 def _with_head(term: Expr, count: int, known: Known, search: Search) -> Known:
@@ -133,7 +177,11 @@ def _promising(goal: Statement, term: Expr, formula: Formula, side: str, search:
     if isinstance(formula, Relation):
         if side not in ("", formula.comparison[0]):
             return False
-        if side and looks_false(claiming(goal, replaced(goal.conclusion, {term: formula.right})), search, strictly=forms.is_scalar(formula.right) and terms_of(goal.conclusion) == [term]):
+        if side and looks_false(
+            claiming(goal, replaced(goal.conclusion, {term: formula.right})),
+            search,
+            strictly=forms.is_scalar(formula.right) and terms_of(goal.conclusion) == [term],
+        ):
             return False
     return not looks_false(claiming(goal, formula), search)
 
@@ -144,7 +192,11 @@ def by_comparison(goal: Statement, term: Expr, search: Search) -> Iterator[Known
         return
     side = wanted_side(goal, term)
     for count in HEADS if variable_names(term) else LONG_HEADS:
-        if count and not forms.infinite(span.high) and not search.holds(claiming(goal, span.high - span.low + 1 >= count)):
+        if (
+            count
+            and not forms.infinite(span.high)
+            and not search.holds(claiming(goal, span.high - span.low + 1 >= count))
+        ):
             return
         rest = range_of(tidied(span.between(span.low + count, span.high)), "sum")
         extra = [] if count else list(_from_goal(goal, term, Summand(goal, span)))
@@ -163,12 +215,25 @@ def tilted(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
         return
     n, last = forms.calls(span.body.body, "binomial")[-1].arguments[0], span.high
     for ratio in (last / n, last / (n - last)):
-        named = lemma(goal, search, series.known_series, name="partial binomial", order=0, parameters=[n, ratio, sums.ONE, last])
+        named = lemma(
+            goal,
+            search,
+            series.known_series,
+            name="partial binomial",
+            order=0,
+            parameters=[n, ratio, sums.ONE, last],
+        )
         assert isinstance(named.formula, Relation)
-        arguments = {"terms": [term, named.formula.left], "weights": [ratio**last, -sums.ONE], "comparison": "<="}
+        arguments = {
+            "terms": [term, named.formula.left],
+            "weights": [ratio**last, -sums.ONE],
+            "comparison": "<=",
+        }
         lemmas = [named, lemma(goal, search, sums.add_up, **arguments)]
         bound = (1 + ratio) ** n / ratio**last
-        yield Known(term <= bound, lambda goal, lemmas=lemmas: with_lemmas(goal, search, lemmas, abstracted(search)))  # type: ignore[misc]
+        yield Known(
+            term <= bound, lambda goal, lemmas=lemmas: with_lemmas(goal, search, lemmas, abstracted(search))
+        )  # type: ignore[misc]
 
 
 @tactic(40, "tests of convergence")
@@ -183,7 +248,10 @@ def convergence(goal: Statement, search: Search) -> Proof | None:
         *(summand.template(scale * size(index)) for scale in (2, 4 * index, 1000)),
         *(summand.template(-potential(index - 1)) for potential in _potentials(sizes)),
     ]
-    starts = [span.low + 30, *(span.low + 30 + 4 * call("abs", Variable(name)) for name in variable_names(term))]
+    starts = [
+        span.low + 30,
+        *(span.low + 30 + 4 * call("abs", Variable(name)) for name in variable_names(term)),
+    ]
     for start in starts:
         for tail in tails:
             if proof := search.attempt(search.by, goal, sums.converges, term=term, tail=tail, start=start):

@@ -8,17 +8,26 @@ from fractions import Fraction
 
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond import ranges, sums
-from lemmacheck.kernel.beyond.statements import Range, claiming, has_value, range_of, same, transformed
+from lemmacheck.kernel.beyond.statements import Range, claiming, range_of, same, transformed
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.factoring import factor, is_zero, multiplied, proper, quotient
 from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.functions.gamma import DERIVATIVES
 from lemmacheck.kernel.signs import ZERO
 from lemmacheck.kernel.terms import NOUGHT, ONE, Term, number, total, variable
-from lemmacheck.kernel.tree import Call, Expr, Relation, Statement, Variable, call, expression, substitute, variable_names
+from lemmacheck.kernel.tree import (
+    Call,
+    Expr,
+    Relation,
+    Statement,
+    call,
+    expression,
+    substitute,
+    variable_names,
+)
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import Known, Search, tactic
-from lemmacheck.search.beyond.general import is_call, lemma, simplified, terms_of, value_from
+from lemmacheck.search.beyond.general import is_call, lemma, simplified, terms_of
 
 LONGEST_SHIFT = 3
 HIGHEST_DEGREE = 8
@@ -57,17 +66,28 @@ class Summand:
             for atom, power in part.items[0][0]:
                 if self.name in atom.variables and atom.function in ("exp", "pow"):
                     line = self.polynomial(atom.arguments[-1])
-                    if line and max(line) == 1 and not (atom.function == "pow" and self.moves(atom.arguments[0])):
-                        ratio *= self.algebra.context.apply(atom.function, (*atom.arguments[:-1], line[1] * number(power)))
+                    if (
+                        line
+                        and max(line) == 1
+                        and not (atom.function == "pow" and self.moves(atom.arguments[0]))
+                    ):
+                        ratio *= self.algebra.context.apply(
+                            atom.function, (*atom.arguments[:-1], line[1] * number(power))
+                        )
             groups[ratio] = groups.get(ratio, NOUGHT) + part
         return groups
 
     def without_powers(self, term: Term) -> Term:
         """The term with each factor r^i taken at i = 0."""
+
         def at_zero(node: forms.Node) -> forms.Node:
             if isinstance(node, Call) and node.function in ("exp", "pow"):
                 line = self.polynomial(self.algebra.term(node.arguments[-1]))
-                if line and max(line) == 1 and self.name not in variable_names(call("add", 0, *node.arguments[:-1])):
+                if (
+                    line
+                    and max(line) == 1
+                    and self.name not in variable_names(call("add", 0, *node.arguments[:-1]))
+                ):
                     return substitute(node, {self.name: expression(0)})
             return node
 
@@ -101,7 +121,11 @@ class Summand:
         result = NOUGHT
         while term and (parts := self.polynomial(term)):
             degree = max(parts)
-            step = self.algebra.term(self.index ** (degree + 1)) * parts[degree] * number(Fraction(1, degree + 1))
+            step = (
+                self.algebra.term(self.index ** (degree + 1))
+                * parts[degree]
+                * number(Fraction(1, degree + 1))
+            )
             result, term = result + step, term - step + self.shifted(step, -1)
         return result
 
@@ -112,17 +136,24 @@ class Summand:
             return None
         solved: dict[int, Term] = {}
         for degree in range(max(parts, default=0), -1, -1):
-            carried = total(part * (math.comb(k, degree) * (-1) ** (k - degree)) for k, part in solved.items())
+            carried = total(
+                part * (math.comb(k, degree) * (-1) ** (k - degree)) for k, part in solved.items()
+            )
             solved[degree] = quotient(parts.get(degree, NOUGHT) + carried, ratio - 1)
         tree = self.algebra.tree
-        return ranges.joined("sum", [tree(part) * self.index**k if k else tree(part) for k, part in solved.items()]) * tree(ratio) ** (self.index + 1)
+        return ranges.joined(
+            "sum", [tree(part) * self.index**k if k else tree(part) for k, part in solved.items()]
+        ) * tree(ratio) ** (self.index + 1)
 
     def _partial_fractions(self, term: Term) -> Term:
         """Split off the poles of a rational function whose denominator has linear factors."""
         found = NOUGHT
         for _ in range(HIGHEST_DEGREE):
             content, factors = factor(term)
-            if any(self.moves(base) and (power.denominator > 1 or self.polynomial(base) is None) for base, power in factors):
+            if any(
+                self.moves(base) and (power.denominator > 1 or self.polynomial(base) is None)
+                for base, power in factors
+            ):
                 break
             poles = [(base, power) for base, power in factors if power < 0 and self.moves(base)]
             line = self.polynomial(poles[0][0]) if poles else None
@@ -151,8 +182,14 @@ class Summand:
             top = multiplied(content, tuple(pair for pair in factors if pair[1] > 0))
             bottom = multiplied(content**0, tuple((base, -power) for base, power in factors if power < 0))
             # With a factor taken out as a polynomial, top and bottom lose it; that is Gosper's form.
-            for extra in (ONE, *(base for base, power in factor(term)[1] if power > 0 and self.polynomial(base))):
-                above, below = (multiplied(*factor(quotient(*pair))) for pair in ((top, self.shifted(extra, 1)), (bottom, extra)))
+            for extra in (
+                ONE,
+                *(base for base, power in factor(term)[1] if power > 0 and self.polynomial(base)),
+            ):
+                above, below = (
+                    multiplied(*factor(quotient(*pair)))
+                    for pair in ((top, self.shifted(extra, 1)), (bottom, extra))
+                )
                 gap = proper(quotient(extra, above - self.shifted(below, -1)))
                 if self.polynomial(above) and self.polynomial(below) and not self.moves(gap):
                     return self.algebra.simple(self.algebra.tree(quotient(term * above * gap, extra)))
@@ -169,7 +206,10 @@ class Summand:
         if not line or max(line) != 1 or not (is_log or power in (-1, -2, -3, -4)):
             return None
         tree, order = self.algebra.tree, 0 if is_log else -int(power)
-        scale, slope = tree(quotient(part, self.algebra.context.apply("pow", (atom.term, number(power))))), tree(line[1])
+        scale, slope = (
+            tree(quotient(part, self.algebra.context.apply("pow", (atom.term, number(power))))),
+            tree(line[1]),
+        )
         value = call(DERIVATIVES[order], self.index + 1 + tree(quotient(line.get(0, NOUGHT), line[1])))
         if is_log:
             return scale * (value + self.index * call("log", slope))
@@ -225,13 +265,26 @@ def closed_sum(goal: Statement, term: Expr, search: Search, *, special: bool) ->
     potential = summand.template(found)
     if not forms.infinite(span.high):
         top = last_index(goal, span, search)
-        yield lemma(goal, search, sums.telescope, terms=[term], weights=[sums.ONE], comparison="=", potential=potential, top=top)
+        yield lemma(
+            goal,
+            search,
+            sums.telescope,
+            terms=[term],
+            weights=[sums.ONE],
+            comparison="=",
+            potential=potential,
+            top=top,
+        )
         return
     limit = call("limit", found, summand.index, forms.INFINITY)
     # A power of a negative base has no limit along the reals, and is then taken to vanish.
     level = simplified(goal, limit, search) if forms.is_scalar(found) else limit
     tail = summand.template((level if forms.is_scalar(level) else 0) - potential(summand.index - 1))
-    bound = envelope(tail) if forms.calls(found, "pow") and not forms.is_scalar(level) else summand.template(call("abs", tail.body))
+    bound = (
+        envelope(tail)
+        if forms.calls(found, "pow") and not forms.is_scalar(level)
+        else summand.template(call("abs", tail.body))
+    )
     known = lemma(goal, search, sums.telescope_series, term=term, comparison="=", tail=tail, envelope=bound)
     if search.attempt(known.method, claiming(goal, known.formula)):
         yield known
@@ -256,9 +309,18 @@ def closed_product(goal: Statement, term: Expr, search: Search) -> Iterator[Know
     summand = Summand(goal, span := range_of(term, "prod"))
     if summand.name not in variable_names(summand.body) and not forms.infinite(span.high):
         partial = summand.template(summand.body ** Algebra(goal).simple(summand.index - span.low + 1))
-        yield lemma(goal, search, sums.partial_products, term=term, partial=partial, top=last_index(goal, span, search))
+        yield lemma(
+            goal,
+            search,
+            sums.partial_products,
+            term=term,
+            partial=partial,
+            top=last_index(goal, span, search),
+        )
     elif search.attempt(search.lightly, claiming(summand.inside, summand.body > 0)):
         known = lemma(goal, search, sums.log_product, term=term)
         assert isinstance(known.formula, Relation)
-        if is_call(summand.body, "exp") or not forms.calls(simplified(goal, known.formula.right, search), "sum"):
+        if is_call(summand.body, "exp") or not forms.calls(
+            simplified(goal, known.formula.right, search), "sum"
+        ):
             yield known

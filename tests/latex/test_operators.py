@@ -1,0 +1,79 @@
+import pytest
+
+from lemmacheck.language import Skipped, parse_claim
+
+COUNT = r"n \in \mathbb{N}"
+READINGS = [
+    (r"T \ge 1", r"\sum_{t=1}^T \frac{1}{\sqrt t} \le 2\sqrt{T}", "sum(1/sqrt(t), t, 1, T) <= 2*sqrt(T)"),
+    ("0 < g < 1", r"\sum_{k \ge 0} g^k + 1 \ge 2", "sum(g^k, k, 0, oo) + 1 >= 2"),
+    (COUNT, r"\prod_{k=1}^{n} (1 + 1/k) = n + 1", "prod(1 + 1/k, k, 1, n) = n + 1"),
+    ("x > 0", r"\int_x^\infty e^{-t} \, \mathrm{d}t + 1 \le 2", "integral(e^(-t), t, x, oo) + 1 <= 2"),
+    (
+        "t > 0",
+        r"\sup_{\lambda > 0} \lambda t - \lambda^2 \le t^2",
+        "sup(lambda*t - lambda^2, lambda, 0, oo) <= t^2",
+    ),
+    ("check", r"\lim_{x \to 0} \frac{\sin x}{x} = 1", "limit(sin(x)/x, x, 0) = 1"),
+    (
+        rf"{COUNT}, a_i > 0",
+        r"\max_i a_i \le \sum_{i=1}^n a_i",
+        "maximum(a[i], i, 1, n) <= sum(a[i], i, 1, n)",
+    ),
+    (
+        "n integer, n >= 1, a[i] real",
+        r"\sum_{i=1}^n a_{i+1} - a_i = a_{n+1} - a_1",
+        "sum(a[i + 1] - a[i], i, 1, n) = a[n + 1] - a[1]",
+    ),
+    (r"x \to 0", r"e^x = 1 + \mathcal{O}(x)", "e^x = 1 + O(x)"),
+    (r"d \ge 1, x \ge 1", r"(1 + x)^d \lesssim_d x^d", "(1 + x)^d <~[d] x^d"),
+    (r"X \sim \mathcal{N}(0, 1), t > 0", r"\Pr(|X| \ge t) \le 2e^{-t^2/2}", "P(abs(X) >= t) <= 2*e^(-t^2/2)"),
+    (
+        rf"X_i \sim \mathrm{{Ber}}(1/2), {COUNT}",
+        r"\mathbb{E}\left[\sum_{i=1}^n X_i\right] = n/2",
+        "E(sum(X[i], i, 1, n)) = n/2",
+    ),
+    ("X ~ Poisson(m), m > 0", r"\mathrm{Var}(X) = m", "Var(X) = m"),
+]
+
+
+def paper(conditions, formula):
+    comment = conditions if conditions == "check" else f"for {conditions}"
+    return f"% lemmacheck: {comment}\n\\[ {formula} \\]"
+
+
+@pytest.mark.parametrize(("conditions", "formula", "plain"), READINGS)
+def test_an_operator_is_read_as_its_plain_form(read, conditions, formula, plain):
+    (display,) = read(paper(conditions, formula))
+    assert not isinstance(display, Skipped), display.reason
+    assert display.link_readings == (plain,)
+    assert parse_claim(display.reading).statement.conclusion == display.statement.conclusion
+
+
+def test_a_condition_on_a_term_holds_at_every_index(read):
+    (display,) = read(paper(rf"{COUNT}, 0 < a_{{i+1}} \le a_i", r"n a_n \le \sum_{i=1}^n a_i"))
+    assert display.reading.endswith("0 < a[i + 1] <= a[i]")
+    assert display.statement.variables == ("n",)
+
+
+@pytest.mark.parametrize(
+    ("conditions", "formula", "reason"),
+    [
+        (COUNT, r"\sum_{t=1}^n f(t) = n f(1)", "depends on `t`"),
+        (COUNT, r"\sum_{t=1}^n \|g_t\|^2 \ge 0", "depends on `t`"),
+        (COUNT, r"\sum_{t=1}^n x^{(t)} \ge 0", "depends on `t`"),
+        (COUNT, r"\sum_{i=1}^n a_{ij} \ge 0", "two indices"),
+        (rf"{COUNT}, c > 0", r"\prod_{k=1}^n k \cdot c \ge c", "how far"),
+        (COUNT, r"\sum_{0 < k < n} k \ge 0", "two ways"),
+        (COUNT, r"\sum_{k \in S} k \ge 0", "no range"),
+        (r"n \to \infty", r"f(n) = O(1)", "depends on `n`"),
+        (r"n \to \infty", r"n = \tilde{O}(n)", "decoration"),
+    ],
+)
+def test_what_could_be_misread_is_skipped(read, conditions, formula, reason):
+    (display,) = read(paper(conditions, formula))
+    assert reason in display.reason
+
+
+def test_an_average_over_a_variable_without_a_law_stays_opaque(read):
+    (display,) = read(paper("X ~ Normal(0, 1)", r"\mathbb{E}[XY] \le \mathbb{E}[X^2]"))
+    assert list(display.opaque.values()) == [r"\mathbb{E}[XY]"]
