@@ -46,7 +46,7 @@ SIGN_RULES: dict[str, Rule] = {
     "stationary": motion.stationary,
     "induction": motion.induction,
 }
-SIGNS_IN_WORDS = {**signs.COMPARISON, signs.ANY: "any"}
+SIGNS_IN_WORDS = {**signs.COMPARISON, signs.ANY: "any", 0: "none"}
 SIGNS_OF_WORDS = {word: value for value, word in SIGNS_IN_WORDS.items()}
 
 

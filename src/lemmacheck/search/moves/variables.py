@@ -60,6 +60,10 @@ def _integer_moves(goal: Goal) -> Iterator[Move]:
     for name in sorted(goal.term.variables & context.integers):
         here, bounds = variable(name), section(name, context.hypotheses, context)
         span = context.span(here)
+        if any(
+            name in atom.variables for atom in goal.term.all_atoms if atom.function in ("pow", "sin", "cos")
+        ):
+            yield Move(1.0, partial(_by_parity, goal, name))
         few = span.bounded and span.high.value - span.low.value <= FEW_INTEGERS
         for way, side in ((1, bounds.lower), (-1, bounds.upper)):
             for value in (value for value, _ in side if context.is_integer(value)):
@@ -70,6 +74,14 @@ def _integer_moves(goal: Goal) -> Iterator[Move]:
                 yield Move(
                     1.9, partial(apply, goal, "induction", name=name, anchor=Anchor(value, False), inward=way)
                 )
+
+
+def _by_parity(goal: Goal, name: str) -> Plan:
+    remainder = variable(name) - variable(fresh_name(goal)) * 2
+    plan = generalised(goal, Atom.of("floor", variable(name) * fmpq(1, 2)))
+    return plan.then(
+        lambda rest: apply(rest, "split", term=remainder, cases=[signs.NONPOSITIVE, signs.POSITIVE])
+    )
 
 
 def _inversions(goal: Goal) -> Iterator[Move]:
