@@ -87,8 +87,8 @@ def save(figure: Figure, table: Table, stem: Path) -> tuple[Path, ...]:
     if not isinstance(figure, Figure):
         raise LemmacheckError(f"`draw` in {stem.name}.py must return a Matplotlib Figure.")
     contents = {
-        "pdf": _render(figure, "pdf", {"CreationDate": None, "Creator": None, "Producer": None}),
-        "png": _render(figure, "png", {"Software": None}),
+        "pdf": render(figure, "pdf"),
+        "png": render(figure, "png"),
         "csv": table.to_csv().encode(),
     }
     files = {Path(f"{stem}.{suffix}"): content for suffix, content in contents.items()}
@@ -97,7 +97,9 @@ def save(figure: Figure, table: Table, stem: Path) -> tuple[Path, ...]:
     return tuple(files)
 
 
-def _render(figure: Figure, kind: str, metadata: dict[str, Any]) -> bytes:
+def render(figure: Figure, kind: str) -> bytes:
+    """Return the figure as "pdf" or "png"."""
+    metadata = dict.fromkeys(["CreationDate", "Creator", "Producer"] if kind == "pdf" else ["Software"])
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind, metadata=metadata)
     return buffer.getvalue()

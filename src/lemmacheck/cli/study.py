@@ -108,20 +108,36 @@ def figures(names: Sequence[str], **settings: Any) -> None:
 @click.option("--seconds", default=5.0, metavar="S", help="The budget for one claim's search.")
 @click.option("--retry", is_flag=True, help="Search again for the undecided claims.")
 @click.option("--check", is_flag=True, help="Write and simulate nothing. Exit 1 if the verdicts are stale.")
-def report(seconds: float, retry: bool, check: bool, **settings: Any) -> None:
+@click.option("--html", type=options.PATH, metavar="FILE", help="Also write one page that works offline.")
+def report(seconds: float, retry: bool, check: bool, html: Path | None, **settings: Any) -> None:
     """Check the claims, run the experiments, draw the figures, and write paper_checks.md."""
     from lemmacheck.files import read_text, write_atomically
-    from lemmacheck.report import FILE_NAME, compile_report, stale_lines, to_markdown
+    from lemmacheck.report import FILE_NAME, compile_report, stale_lines, to_html, to_markdown
 
+    if html and check:
+        raise LemmacheckError("`--check` writes nothing, so it cannot go with `--html`.")
+    if html and (html.suffix.lower() not in (".html", ".htm") or html.is_dir()):
+        raise LemmacheckError("`--html` needs the name of a file that ends in .html, such as report.html.")
     with _open_study(**settings) as study:
         search: Search = "none" if check else "undecided" if retry else "new"
         contents = compile_report(
-            study, search=search, seconds=seconds, simulate=not check, progress=with_progress
+            study,
+            search=search,
+            seconds=seconds,
+            simulate=not check,
+            explain=bool(html),
+            progress=with_progress,
         )
     path, problems = study.root / FILE_NAME, [f"Unexpected: {line}" for line in contents.surprises]
     if not check:
         write_atomically(path, to_markdown(contents))
-        print(f"Wrote {FILE_NAME}: {len(contents.steps)} claims, {len(contents.experiments)} experiments.")
+        counts = {"claim": len(contents.steps), "experiment": len(contents.experiments)}
+        print(
+            f"Wrote {FILE_NAME}: {', '.join(f'{n} {word}' + 's' * (n != 1) for word, n in counts.items())}."
+        )
+        if html:
+            write_atomically(html, to_html(contents))
+            _say(f"Wrote {html}.")
     elif stale := stale_lines(contents, read_text(path) if path.exists() else ""):
         problems += [*stale[:STALE_LINES_SHOWN], f"{FILE_NAME} is stale. Run `lemmacheck report`."]
     else:

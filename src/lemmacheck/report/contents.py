@@ -132,18 +132,21 @@ def compile_report(
     search: Search = "new",
     seconds: float = DEFAULT_SECONDS,
     simulate: bool = True,
+    explain: bool = False,
     progress: Progress = lambda results, _: results,
 ) -> Report:
-    """Check the study's claims and, if `simulate` is set, run its experiments and draw its figures."""
+    """Check the study's claims and, if `simulate` is set, run its experiments and draw its figures.
+
+    `explain` puts the proofs into words, which only the HTML page shows.
+    """
     if not (study.claims_files or study.experiments or study.figures):
         raise LemmacheckError("Nothing to report. Add a .claims file to bounds/, or an experiment.")
     outline = read_outline(study.root)
     chapters = [Chapter(source) for source in [*outline.sources, Source("Other" if outline.sources else "")]]
     entries = _read_claims(study, outline, chapters)
     # A claim with a constant left open is a question, and neither a true step nor a false one.
-    _add_steps(
-        study, [item for item in entries if "sharpen" not in item.claim.tags], search, seconds, progress
-    )
+    steps = [item for item in entries if "sharpen" not in item.claim.tags]
+    _add_steps(study, steps, search, seconds, progress, explain)
     _add_constants(study, [item for item in entries if "sharpen" in item.claim.tags], search, seconds)
     if simulate:
         _add_experiments(study, outline, chapters)
@@ -162,11 +165,16 @@ def _read_claims(study: Study, outline: Outline, chapters: list[Chapter]) -> lis
 
 
 def _add_steps(
-    study: Study, entries: list[Entry], search: Search, seconds: float, progress: Progress
+    study: Study, entries: list[Entry], search: Search, seconds: float, progress: Progress, explain: bool
 ) -> None:
     claims = [entry.claim for entry in entries]
     results = stored_verdicts(
-        claims, study.root / CERTIFICATES, search=search, seconds=seconds, jobs=study.runner.jobs
+        claims,
+        study.root / CERTIFICATES,
+        search=search,
+        seconds=seconds,
+        jobs=study.runner.jobs,
+        explain=explain,
     )
     steps = []
     for entry, result in zip(entries, progress(results, [claim.label for claim in claims]), strict=True):

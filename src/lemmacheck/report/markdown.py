@@ -49,7 +49,13 @@ def code(formula: str) -> str:
 
 
 def table(data: Table) -> str:
-    """Return a Markdown table, with rounded numbers and each interval beside its estimate."""
+    lines = table_cells(data)
+    heading, *rows = (f"| {' | '.join(map(text, line))} |" for line in lines)
+    return "\n".join([heading, "|" + "---|" * len(lines[0]), *rows])
+
+
+def table_cells(data: Table) -> list[list[str]]:
+    """Return the heading and the rows, with rounded numbers and each interval beside its estimate."""
     names = data.columns
     estimates = [name for name in names if {f"{name}_low", f"{name}_high"} <= set(names)]
     columns = [name for name in names if not any(name in (f"{x}_low", f"{x}_high") for x in estimates)]
@@ -61,6 +67,4 @@ def table(data: Table) -> str:
             return f"{rounded(row[name])} ({rounded(row[f'{name}_low'])} to {rounded(row[f'{name}_high'])})"
         return rounded(row[name])
 
-    lines = [[name.replace("_", " ") for name in columns], *([cell(r, n) for n in columns] for r in data)]
-    heading, *rows = (f"| {' | '.join(map(text, line))} |" for line in lines)
-    return "\n".join([heading, "|" + "---|" * len(columns), *rows])
+    return [[name.replace("_", " ") for name in columns], *([cell(r, n) for n in columns] for r in data)]

@@ -16,7 +16,7 @@ Search = Literal["none", "new", "undecided"]
 
 
 def stored_verdicts(
-    claims: Sequence[Claim], folder: Path, *, search: Search, seconds: float, jobs: int | None
+    claims: Sequence[Claim], folder: Path, *, search: Search, seconds: float, jobs: int | None, explain: bool
 ) -> Iterator[Result]:
     """Yield each claim's result. Unless `search` is "none", `folder` ends with just these claims' records."""
     cache = Cache(folder)
@@ -26,14 +26,14 @@ def stored_verdicts(
             path.unlink(missing_ok=True)
     with Workers() as workers:
         replayed = list(
-            workers.map(lambda claim: _replay(claim, cache, workers), claims, jobs or default_jobs())
+            workers.map(lambda claim: _replay(claim, cache, workers, explain), claims, jobs or default_jobs())
         )
 
     def is_open(result: Result) -> bool:
         return search != "none" and (not result.cached or (search == "undecided" and _has_open_link(result)))
 
     pending = [claim for claim, result in zip(claims, replayed, strict=True) if is_open(result)]
-    searched = check_all(pending, seconds=seconds, jobs=jobs, cache=folder)
+    searched = check_all(pending, seconds=seconds, jobs=jobs, cache=folder, explain=explain)
     for claim, result in zip(claims, replayed, strict=True):
         if is_open(result):
             result = next(searched)
@@ -44,11 +44,11 @@ def stored_verdicts(
         yield result
 
 
-def _replay(claim: Claim, cache: Cache, workers: Workers) -> Result:
+def _replay(claim: Claim, cache: Cache, workers: Workers, explain: bool) -> Result:
     """The result is `cached` if there is a record, and the kernel accepts all its certificates."""
     found, record = Settlement(claim.statement), cache.load(claim.statement)
     if record:
-        found.follow(workers, tasks.replay_links, record.links, tasks.REPLAY_SECONDS, False)
+        found.follow(workers, tasks.replay_links, record.links, tasks.REPLAY_SECONDS, explain)
     usable = record is not None and all(record.links[i].link.certificate is None for i in found.open_links)
     return Result(claim, found.verdict, found.links(claim.link_readings), cached=usable)
 

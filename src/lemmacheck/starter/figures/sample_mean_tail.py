@@ -11,6 +11,6 @@ def draw(table):
     figure, (axes,) = plotting.panels()
     axes.plot(table["n"], table["bound"], color=plotting.BLACK, label="bound")
     plotting.error_bars(axes, table, "n", "rate", label="measured")
-    axes.set(xlabel="$n$", ylabel="probability", yscale="log")
+    axes.set(xlabel="$n$", ylabel="probability", ylim=(0, 1))
     axes.legend()
     return figure
