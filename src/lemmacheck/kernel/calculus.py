@@ -1,6 +1,6 @@
 """Derivatives of terms, and the conditions under which they exist."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from lemmacheck.kernel.context import Context
@@ -13,6 +13,13 @@ from lemmacheck.kernel.signs import ANY, NONZERO
 from lemmacheck.kernel.terms import ONE, Atom, Term, collect, merge, number, total, variable
 
 
+def require_covered(call: Atom, moving: Collection[str]) -> None:
+    """A record says nothing of an argument without a derivative, in which the function may jump."""
+    for argument, partial in zip(call.arguments, FUNCTIONS[call.function].derivatives, strict=False):
+        if partial is None and not argument.variables.isdisjoint(moving):
+            raise Rejected(f"{call.function} is not known to be continuous in that argument")
+
+
 def smoothness(term: Term, name: str, context: Context) -> Iterator[Constraint]:
     """Conditions, inner ones first, for the term to be analytic in a variable.
 
@@ -21,6 +28,7 @@ def smoothness(term: Term, name: str, context: Context) -> Iterator[Constraint]:
     for atom, exponent in term.powers:
         if name in atom.variables:
             if atom.function in FUNCTIONS:
+                require_covered(atom, {name})
                 yield from sufficient(context, FUNCTIONS[atom.function].smooth, named(atom.arguments))
             if (allowed := base_signs(exponent)) != ANY:
                 yield Constraint(atom.term, allowed & NONZERO)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from flint import fmpq
 from quicktions import Fraction
 
-from lemmacheck.kernel.calculus import derivative
+from lemmacheck.kernel.calculus import derivative, require_covered
 from lemmacheck.kernel.context import Context
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.factoring import whole_power
@@ -44,7 +44,10 @@ class Exponential(Rejected):
 
 
 class Behaviour(NamedTuple):
-    """If `finite`, the value is the limit. Otherwise the term has its sign near the end, unless it is 0."""
+    """If `finite`, the value is the limit. Otherwise the term has its sign near the end, unless it is 0.
+
+    The term then also grows without bound, unless only its sign was asked for, as `at_end` may do.
+    """
 
     value: Term
     finite: bool
@@ -227,6 +230,7 @@ class Expansion:
         record, centres = FUNCTIONS[atom.function], tuple(centre for centre, _ in parts)
         if not record.continuous or any(self.name in centre.variables for centre in centres):
             raise Rejected("a limit is out of reach")
+        require_covered(atom, self.paths)
         require(self.context, record.domain, named(centres))
         value = self.context.apply(atom.function, centres)
         if len(parts) > 1 or not self.context.holds(record.smooth, named(centres)):

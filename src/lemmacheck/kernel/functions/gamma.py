@@ -110,6 +110,8 @@ FUNCTIONS = [
             (all_of(x > -1, whole(x - y), x < y), 0),
         ],
         signs=[(all_of(x >= 0, whole(x), whole(y)), ">=")],
+        # binomial(t - 1, t) is 0 for small t > 0, and 1 at 0.
+        continuous=False,
     ),
     Function(
         "loggamma",
