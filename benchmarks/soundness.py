@@ -11,13 +11,13 @@ import argparse
 import sys
 from collections import Counter
 
-from benchmarks.fuzzing import audit, discrete
+from benchmarks.fuzzing import analysis, audit, discrete
 from benchmarks.fuzzing.audit import Outcome
 from lemmacheck.checking.workers import Overdue, Stopped, Workers, default_jobs
 
 # These count towards --count. The other kinds are further attacks on the same claims.
 CLAIM_KINDS = ("random", "neighbour", "overdue", "crashed")
-GENERATORS = {"scalar": audit.trial, "discrete": discrete.trial}
+GENERATORS = {"scalar": audit.trial, "discrete": discrete.trial, "analysis": analysis.trial}
 
 
 def run(*, count, seed, seconds, jobs, first=0, claims="scalar"):

@@ -116,8 +116,7 @@ def _extreme_indices(items: Items) -> Iterator[str]:
         if isinstance(item, Group):
             yield from _extreme_indices((*item.items, *item.second))
         elif item in (r"\max", r"\min") and is_group(script := at(items, index + 1), "_"):
-            if span := _span(tight(script.items), None):
-                yield span.name
+            yield from (span.name for span in [_span(tight(script.items), None)] if span)
 
 
 def _subscripted(items: Items, name: str) -> Iterator[str]:
@@ -172,9 +171,9 @@ def _reach(function: str, name: str, items: Items, start: int) -> int:
 def _differential(items: Items, start: int) -> tuple[str, int]:
     for index in range(start, len(items) - 1):
         variable = lone_symbol(items[index + 1 : index + 2])
-        if written([items[index]]) in ("d", r"\mathrm{d}") and variable and variable.is_bare:
-            if at(items, index + 2) in ("", "+", "-", r"\int") and r"\int" not in items[start:index]:
-                return variable.name, index
+        is_last = at(items, index + 2) in ("", "+", "-", r"\int") and r"\int" not in items[start:index]
+        if written([items[index]]) in ("d", r"\mathrm{d}") and variable and variable.is_bare and is_last:
+            return variable.name, index
     raise unknown(r"\int")
 
 

@@ -17,7 +17,12 @@ from lemmacheck.kernel.tree import Call, Expr, Formula, Number, Relation, Statem
 MOST_TERMS = 400
 # Sides that are this close, relative to their size, may be a tie that rounding has broken.
 TIE = 1e-9
-_JOINS = {"add": operator.add, "mul": operator.mul, "min": np.minimum, "max": np.maximum}
+_JOINS: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "mul": operator.mul,
+    "min": np.minimum,
+    "max": np.maximum,
+}
 _SAME_NAME = "sqrt exp log log2 sin cos tan sinh cosh tanh abs floor ceil"
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in _SAME_NAME.split()},

@@ -120,7 +120,7 @@ def second_moment(statement: Statement, *, body: Expr) -> Lemma:
 @rule("integrate the tail of {term}")
 def layer_cake(statement: Statement, *, term: Expr, high: Expr | None) -> Lemma:
     """By Tonelli's theorem, a variable between 0 and `high` has the integral of its tail as its mean."""
-    body, level = body_of(term), fresh(statement, "u", term, *[high] * (high is not None))  # type: ignore[list-item]
+    body, level = body_of(term), fresh(statement, "u", term, high or term)
     require(high is None or not random_terms(statement, high))
     value = call("integral", Probability(body > level), level, 0, forms.INFINITY if high is None else high)
     inside = surely(statement, all_of(body >= 0, *[body <= high] if high is not None else []))

@@ -60,7 +60,7 @@ HIGHEST_MOMENT = 8
 def _single(statement: Statement, variable: Expr) -> tuple[Distribution, Statement]:
     """A variable's law, and the premise that it exists: a term of a sequence needs a proper subscript."""
     random_terms(statement, variable)
-    places = children(variable)
+    places = variable.arguments if isinstance(variable, Call) else ()
     return law_of(statement, variable), claiming(
         statement, all_of(*(part for place in places for part in (whole(place), place >= 1)))
     )

@@ -49,7 +49,8 @@ def integer_value(expr: Expr) -> int | None:
     value = evaluate(expr, {})
     if isinstance(value, fmpq):
         return int(value.p) if value.q == 1 else None
-    return int(value.unique_fmpz()) if value.is_integer() and abs(value) < arb(2) ** 4096 else None
+    exact = value.unique_fmpz() if value.is_integer() and abs(value) < arb(2) ** 4096 else None
+    return None if exact is None else int(exact)
 
 
 def joined(function: str, parts: list[Expr]) -> Expr:

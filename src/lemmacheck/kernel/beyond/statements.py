@@ -77,7 +77,7 @@ def relation_of(statement: Statement, *comparisons: str) -> Relation:
 
 
 def with_children(node: Tree, parts: Iterable[Node]) -> Tree:
-    new = cast(tuple, tuple(parts))  # type: ignore[type-arg]
+    new = cast(tuple, tuple(parts))
     match node:
         case Call(function):
             return cast(Tree, Call(function, new))

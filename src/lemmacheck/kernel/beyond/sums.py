@@ -224,7 +224,7 @@ def product_side(statement: Statement, *, term: Expr, side: str) -> Lemma:
     inside, index = indexed(statement, span)
 
     def lies(value: Expr) -> Formula:
-        sets = {
+        sets: dict[str, Formula] = {
             "large": value >= 1,
             "small": all_of(value > 0, value <= 1),
             "unit": all_of(value >= 0, value <= 1),

@@ -1,47 +1,36 @@
-"""Exact values of P, E and Var: closed forms where there are any, and else sums or integrals."""
+"""Exact values of E and Var: closed forms where there are any, and else sums or integrals."""
 
-import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from lemmacheck.kernel import forms, logic
+from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond import expectations, probability, ranges, sums
-from lemmacheck.kernel.beyond.expectations import negated
 from lemmacheck.kernel.beyond.randomness import (
     body_of,
-    event_of,
-    independence,
     law_of,
     mean,
-    outcomes,
     random_terms,
     surely,
 )
-from lemmacheck.kernel.beyond.statements import MIRROR, canonical, claiming, same
+from lemmacheck.kernel.beyond.statements import canonical, same
 from lemmacheck.kernel.calculus import derivative
 from lemmacheck.kernel.factoring import quotient
-from lemmacheck.kernel.signs import NEGATIVE
 from lemmacheck.kernel.terms import NOUGHT, ONE, Term, number
 from lemmacheck.kernel.tree import (
     Call,
-    Connective,
     Expr,
-    Formula,
-    Probability,
     Relation,
     Statement,
-    all_of,
-    any_of,
     call,
     children,
     expression,
 )
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import FAILURES, Known, Search, Stuck, tactic
-from lemmacheck.search.beyond.finishing import proved, with_lemmas
+from lemmacheck.search.beyond.finishing import deduced
 from lemmacheck.search.beyond.general import (
-    abstracted,
+    first_argument,
     is_call,
     lemma,
     terms_of,
@@ -49,9 +38,6 @@ from lemmacheck.search.beyond.general import (
 )
 from lemmacheck.search.beyond.linearity import pointwise
 from lemmacheck.search.beyond.merging import linear_form, random_names
-from lemmacheck.search.solving import roots
-
-MOST_FINITE_VALUES = 12
 
 
 def variables_of(goal: Statement, node: forms.Node) -> list[Expr]:
@@ -74,18 +60,14 @@ def combining(
     return value_from(search, term, value, expectations.average_up, **arguments)
 
 
-def _through(search: Search, term: Expr, known: Known) -> Known:
+def through(search: Search, term: Expr, known: Known) -> Known:
     """A rule's lemma about the same term in the shape that the rule wants."""
     assert isinstance(known.formula, Relation)
     shaped, value = known.formula.left, known.formula.right
     if same(shaped, term):
-        return Known(
-            Relation(term, "=", value), lambda goal: with_lemmas(goal, search, [known], abstracted(search))
-        )
+        return Known(Relation(term, "=", value), deduced(search, [known]))
     link = combining(search, term, [sums.ONE], [shaped])
-    return Known(
-        Relation(term, "=", value), lambda goal: with_lemmas(goal, search, [known, link], abstracted(search))
-    )
+    return Known(Relation(term, "=", value), deduced(search, [known, link]))
 
 
 def _moment(goal: Statement, variable: Expr, body: Expr, search: Search) -> Known:
@@ -129,7 +111,7 @@ def _independent_groups(goal: Statement, algebra: Algebra, product: Term) -> lis
     return [algebra.tree(factor) for _, factor in groups]
 
 
-def _conditioning(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
+def conditioning(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
     """Sum or integrate over one variable, those with few values first."""
     variables = [
         part
@@ -165,7 +147,7 @@ def expectation(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
     body, algebra = body_of(term), Algebra(goal)
     variables, expanded = variables_of(goal, body), algebra.term(body)
     if len(variables) == 1 and not forms.calls(body, *ranges.JOINS) and _two_valued(goal, variables[0]):
-        yield from _conditioning(goal, term, search)
+        yield from conditioning(goal, term, search)
         return
     if (
         is_call(body, *ranges.EXTREMES, "max", "min")
@@ -182,7 +164,7 @@ def expectation(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
                 return
     with suppress(*FAILURES):
         if is_call(body, "exp") and forms.calls(body, "sum"):
-            constant, parts = linear_form(goal, children(body)[0])  # type: ignore[arg-type]
+            constant, parts = linear_form(goal, first_argument(body))
             known = lemma(
                 goal,
                 search,
@@ -209,9 +191,9 @@ def expectation(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
             return
     else:
         with suppress(*FAILURES):
-            yield _through(search, term, _product(goal, algebra, next(iter(pairs)), variables, search))
+            yield through(search, term, _product(goal, algebra, next(iter(pairs)), variables, search))
             return
-    yield from _conditioning(goal, term, search)
+    yield from conditioning(goal, term, search)
 
 
 def _product(
@@ -229,131 +211,3 @@ def _product(
     if variables[1:] or forms.calls(body, *ranges.JOINS):
         raise Stuck("the product has no known mean")
     return _moment(goal, variables[0], body, search)
-
-
-def opened(goal: Statement, event: Formula) -> Formula:
-    """Write a comparison with abs, max or min through `and` and `or`."""
-    if not isinstance(event, Relation):
-        return Connective(event.kind, tuple(opened(goal, part) for part in event.parts))
-    if not random_terms(goal, event.left) and random_terms(goal, event.right):
-        return opened(goal, Relation(event.right, MIRROR[event.comparison], event.left))  # type: ignore[arg-type]
-    if (
-        isinstance(event.left, Call)
-        and event.left.function in ("abs", "max", "min")
-        and event.comparison[0] in "<>"
-    ):
-        parts = (
-            event.left.arguments
-            if event.left.function != "abs"
-            else (event.left.arguments[0], -event.left.arguments[0])
-        )
-        join = all_of if (event.left.function == "min") == (">" in event.comparison) else any_of
-        return join(*(opened(goal, Relation(part, event.comparison, event.right)) for part in parts))
-    return event
-
-
-def _intervals(goal: Statement, event: Formula, variable: Expr) -> Iterator[dict[str, Any]]:
-    """Intervals whose ends are where the event's comparisons are ties."""
-    inside, (renamed, equation) = outcomes(goal, [event, Relation(variable, "=", variable)])
-    assert isinstance(equation, Relation)
-    algebra, ends = Algebra(inside), {}
-    (name,) = algebra.term(equation.left).variables
-    sides: dict[bool, Expr] = {}
-    for part in (part for part in forms.outside_averages(renamed) if isinstance(part, Relation)):
-        for root in roots(gap := algebra.term(part.left - part.right), name, algebra.context):
-            ends[algebra.tree(root)] = part.comparison in ("<", ">", "!=")
-            with suppress(*FAILURES):
-                rises = (
-                    algebra.context.sign(algebra.put(derivative(gap, name, algebra.context), name, root))
-                    != NEGATIVE
-                )
-                sides[rises == (">" in part.comparison)] = algebra.tree(root)
-    # The slopes at the ties tell the likeliest interval.
-    for outside in ((False, True) if isinstance(event, Relation) else (event.kind == "or",)) if sides else ():
-        low, high = sides.get(not outside), sides.get(outside)
-        yield {
-            "low": low,
-            "high": high,
-            "open_ends": [ends.get(end, False) != outside for end in (low, high)],
-            "outside": outside,
-        }  # type: ignore[arg-type]
-    for end, strict in list(ends.items())[:2]:
-        yield {"low": end, "high": None, "open_ends": [strict, strict], "outside": False}
-        yield {"low": None, "high": end, "open_ends": [strict, strict], "outside": False}
-        if len(ends) == 1:
-            yield {"low": end, "high": end, "open_ends": [False, False], "outside": strict}
-    for (low, first), (high, second) in itertools.permutations(list(ends.items())[:3], 2):
-        for outside in (False, True):
-            yield {
-                "low": low,
-                "high": high,
-                "open_ends": [first != outside, second != outside],
-                "outside": outside,
-            }
-
-
-def _single_event(
-    goal: Statement, term: Expr, event: Formula, variable: Expr, search: Search
-) -> Known | None:
-    if (
-        isinstance(event, Relation)
-        and event.comparison == "="
-        and event.left == variable
-        and same(event, event_of(term))
-    ):
-        with suppress(*FAILURES):
-            if known := proved(
-                goal, search, lemma(goal, search, probability.mass, variable=variable, point=event.right)
-            ):
-                return known
-    for interval in itertools.islice(_intervals(goal, event, variable), 3 if not search.round else None):
-        for ordered in (True, False)[: 1 + (None not in (interval["low"], interval["high"]))]:
-            known = lemma(
-                goal,
-                search,
-                probability.between,
-                [search.lightly] * 2,
-                term=term,
-                variable=variable,
-                ordered=ordered,
-                **interval,
-            )
-            if proved(goal, search, known):
-                return known
-    return None
-
-
-@tactic(10, "exact probabilities", shows="value")
-def exact_probability(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
-    if not isinstance(term, Probability):
-        return
-    event, variables = opened(goal, logic.positive_form(term.event)), variables_of(goal, term.event)
-    ranged = any(random_terms(goal, part) for part in forms.calls(event, *ranges.JOINS))
-    if not variables:
-        for truth in (True, False):
-            if search.attempt(search.lightly, claiming(goal, event if truth else negated(event))):
-                yield combining(search, term, [], [], expression(int(truth)))
-                return
-    elif (
-        not ranged and not variables[1:] and (known := _single_event(goal, term, event, variables[0], search))
-    ):
-        yield known
-    elif isinstance(event, Connective) and _are_independent(goal, event):
-        if event.kind == "or":
-            yield combining(search, term, [-sums.ONE], [Probability(negated(event))], sums.ONE)
-        else:
-            yield _through(search, term, lemma(goal, search, expectations.factorise, term=Probability(event)))
-    elif isinstance(event, Relation) and is_call(event.left, *ranges.EXTREMES):
-        yield _through(search, term, lemma(goal, search, expectations.extreme_law, term=Probability(event)))
-    elif not ranged:
-        yield from _conditioning(goal, term, search)
-
-
-def _are_independent(goal: Statement, event: Connective) -> bool:
-    try:
-        return not any(
-            isinstance(need, Relation) and same(need.left, need.right)
-            for need in independence(goal, event.parts)
-        )
-    except FAILURES:
-        return False

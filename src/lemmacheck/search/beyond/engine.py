@@ -40,8 +40,8 @@ class TimeUp(Exception):
     """The round is over."""
 
 
-# What a tactic may raise, at no cost but its own failure.
-FAILURES = (Rejected, ArithmeticError, RecursionError, NotImplementedError)
+# A tactic that meets a shape it was not written for fails, and the next is tried.
+FAILURES = (Rejected, ArithmeticError, LookupError, NotImplementedError, RecursionError, ValueError)
 
 
 class Known(NamedTuple):
@@ -49,6 +49,12 @@ class Known(NamedTuple):
 
     formula: Formula
     method: Method
+
+    @property
+    def right(self) -> Expr:
+        """The value or the bound."""
+        assert isinstance(self.formula, Relation)
+        return self.formula.right
 
 
 @dataclass(frozen=True)
@@ -215,7 +221,7 @@ class Search:
                     self.check_time()
                     with self.limited(entry.share * self.patience):
                         if proof := entry.function(goal, self):
-                            return proof  # type: ignore[no-any-return]
+                            return proof
                 except FAILURES as error:
                     if entry.final and isinstance(error, Stuck):
                         raise

@@ -52,7 +52,7 @@ def estimate(expr: Expr, values: Values) -> arb:
     try:
         value = ESTIMATORS[expr.function](expr, estimate, values) if expr.function in ESTIMATORS else NAN
         return value if isinstance(value, arb) else arb(float(value))
-    except (*FAILURES, TypeError, ValueError):
+    except (*FAILURES, TypeError):
         return NAN
 
 
@@ -88,10 +88,16 @@ def _total(term: Callable[[int], arb], low: int, high: int | None) -> arb:
     return total if abs(block) < 1e-5 * abs(total) else NAN
 
 
+def _whole(value: arb) -> int:
+    if (whole := value.unique_fmpz()) is None:
+        raise ValueError("an end is not whole")
+    return int(whole)
+
+
 @estimator("sum", "prod", "maximum", "minimum")
 def _range(term: Expr, estimate: Callable[[Expr, Values], arb], values: Values) -> arb:
     function, body, *ends = range_of(term, "sum", "prod", "maximum", "minimum")
-    low, high = (None if forms.infinite(end) else int(estimate(end, values).unique_fmpz()) for end in ends)
+    low, high = (None if forms.infinite(end) else _whole(estimate(end, values)) for end in ends)
 
     def at(index: int) -> arb:
         return estimate(body.body, {**values, body.variable: index})
@@ -126,7 +132,8 @@ def regions(goal: Statement) -> list[Region]:
 
 
 def _probes(goal: Statement) -> list[Place]:
-    rng, found = random.Random(0), []
+    rng = random.Random(0)
+    found: list[Place] = []
     for region in regions(goal):
         choices = [
             dict.fromkeys(region.names, -math.inf if region.context.integers >= {*region.names} else 0.0)

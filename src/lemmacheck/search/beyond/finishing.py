@@ -99,8 +99,13 @@ def with_lemmas(goal: Statement, search: Search, lemmas: list[Known], after: Met
     )
 
 
+def deduced(search: Search, lemmas: list[Known]) -> Method:
+    """A way to prove what follows from these lemmas by algebra alone."""
+    return lambda goal: with_lemmas(goal, search, lemmas, abstracted(search))
+
+
 def proved(goal: Statement, search: Search, known: Known) -> Known | None:
-    """The lemma with its proof, which stays valid only for this very goal's conditions."""
+    """The lemma, if its method succeeds."""
     proof = search.attempt(known.method, claiming(goal, known.formula))
     return known if proof else None
 

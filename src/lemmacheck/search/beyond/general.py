@@ -59,6 +59,11 @@ def wants_value(goal: Statement) -> Expr | None:
     return claim.left if isinstance(claim, Relation) and claim == has_value(claim.left) else None
 
 
+def first_argument(term: Expr) -> Expr:
+    assert isinstance(term, Call)
+    return term.arguments[0]
+
+
 def is_call(term: forms.Node, *functions: str) -> bool:
     return isinstance(term, Call) and term.function in functions
 
@@ -212,7 +217,7 @@ def isolated(goal: Statement, term: Expr) -> list[Expr]:
 
 
 def wanted_side(goal: Statement, term: Expr) -> str:
-    """ "<" if only a bound from above can help, ">" if only one from below, and else "". The term is taken as positive."""
+    """The side from which a bound on a positive term can help: "<" for above, ">" for below, or "" for either."""
     claim = goal.conclusion
     if not isinstance(claim, Relation) or claim.comparison[0] not in "<>":
         return ""

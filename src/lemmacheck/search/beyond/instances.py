@@ -13,228 +13,31 @@ from flint import ctx
 from lemmacheck.kernel import forms, logic
 from lemmacheck.kernel.beyond import ranges, witnesses
 from lemmacheck.kernel.beyond.statements import (
-    as_formula,
     has_value,
     is_limit,
-    is_plain,
-    replaced,
     scalar_part,
-    tidied,
 )
-from lemmacheck.kernel.beyond.structure import at_indices
-from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.tree import (
     TRUE,
     Call,
-    Expr,
     Formula,
-    Relation,
     Statement,
-    Variable,
     all_of,
-    conjuncts,
     expression,
-    substitute_formula,
-    variable_names,
     walk,
 )
 from lemmacheck.search.beyond import estimates
 from lemmacheck.search.beyond.engine import FAILURES, Search, tactic
 from lemmacheck.search.beyond.general import is_call, simplified
 from lemmacheck.search.beyond.merging import merged
+from lemmacheck.search.beyond.small_cases import Point, counters, fixed_names, small_cases
 from lemmacheck.search.refuter import Finding, Refuter
 from lemmacheck.search.sampling import Place, Region
 from lemmacheck.search.starts import PLAIN
 from lemmacheck.search.witnesses import simplest
 
-# The lengths to try, by round.
-LENGTHS = ((0, 1, 2, 3), (0, 1, 2, 3, 4, 6, 10), (1, 2, 3, 5, 8, 16, 30))
-MOST_TERMS = 1000
-MOST_CHOICES = 12
 GLANCE = 0.04
-Point = dict[str, Expr]
-
-
-def fixed_names(goal: Statement) -> tuple[str, ...]:
-    return tuple(name for name in goal.variables if name not in forms.laws(goal))
-
-
-def _counters(goal: Statement) -> list[str]:
-    """The variables that tell how many terms there are, or which."""
-    everything = all_of(goal.conclusion, *goal.conditions)
-    places = [end for term in forms.calls(everything, *ranges.JOINS) for end in term.arguments[2:]]
-    places += [
-        term.arguments[0] for term in walk(everything) if isinstance(term, Call) and forms.sequence_of(term)
-    ]
-    places += [law.arguments[0] for law in forms.calls(everything, "Binomial")]
-    return [name for name in goal.variables if any(name in variable_names(place) for place in places)]
-
-
-def _sizes(goal: Statement, lengths: tuple[int, ...]) -> Iterator[Point]:
-    """Small values of the counters that the conditions allow, the smallest first."""
-    names, seen = _counters(goal), []
-    if not names:
-        yield {}
-        return
-    rows = sorted(itertools.islice(itertools.product(lengths, repeat=len(names)), 400), key=sum)
-    for region, row in itertools.product(estimates.regions(goal), rows):
-        offsets = dict(zip(names, row, strict=True))
-        choices = {name: math.log(offsets[name] + 0.5) if name in offsets else 0.0 for name in region.names}
-        exact = {**choices, **{name: PLAIN[0] * value for name, value in offsets.items()}}
-        with ctx.workprec(estimates.BITS):
-            place = region.place(exact) or (region.place(choices) if any(row) else None)
-        if place and (sizes := {name: place.exact()[name] for name in names}) not in seen:
-            seen.append(sizes)
-            yield sizes
-
-
-class Small:
-    """The claim with its counters fixed and its ranges written out, each term of a sequence being a variable."""
-
-    def __init__(self, goal: Statement, sizes: Point, search: Search) -> None:
-        self.goal, self.sizes, self.laws = goal, sizes, forms.laws(goal)
-        conditions = [self._written(part) for part in goal.conditions if not is_limit(part)]
-        here = replace(goal, conditions=tuple(conditions), conclusion=self._written(goal.conclusion))
-        plain = [part for part in map(as_formula, conditions) if is_plain(part)]
-        if forms.calls(here.conclusion, "E", "Var") or self.laws:
-            here = merged(here, search)
-        conclusion = simplified(here, here.conclusion, search)
-        self.lengths = dict.fromkeys(
-            (
-                name
-                for name in forms.sequence_names(all_of(goal.conclusion, *goal.conditions))
-                if f"{name}[]" not in self.laws
-            ),
-            1,
-        )
-        longest = max(
-            [
-                1,
-                *(
-                    ranges.integer_value(term.arguments[0]) or 0
-                    for term in self._elements(all_of(conclusion, *plain))
-                ),
-            ]
-        )
-        self.lengths = dict.fromkeys(self.lengths, min(longest, MOST_TERMS))
-        for condition in map(as_formula, conditions):
-            plain += self._instances(condition, longest) if not is_plain(condition) else []
-        names = {
-            forms.element(name, place): Variable(f"{name}[{place}]")
-            for name in self.lengths
-            for place in range(1, self.lengths[name] + 1)
-        }
-        parts = [part for condition in plain for part in conjuncts(replaced(condition, names))]
-        variables = (
-            *(name for name in fixed_names(goal) if name not in sizes),
-            *(value.name for value in names.values()),
-        )
-        whole = {
-            part.right.name
-            for part in parts
-            if isinstance(part, Relation)
-            and isinstance(part.right, Variable)
-            and is_call(part.left, "floor")
-            and part.comparison == "="
-            and forms.children(part.left) == (part.right,)
-        }
-        self.statement = Statement(
-            variables,
-            goal.integers.difference(sizes).union(whole),
-            tuple(filter(forms.is_scalar, parts)),
-            replaced(conclusion, names),
-        )
-
-    def _written(self, formula: Formula) -> Formula:
-        return tidied(ranges.unrolled(substitute_formula(formula, self.sizes), MOST_TERMS))
-
-    def _elements(self, node: forms.Node) -> list[Call]:
-        return [
-            term for term in walk(node) if isinstance(term, Call) and forms.sequence_of(term) in self.lengths
-        ]
-
-    def _instances(self, condition: Formula, longest: int) -> Iterator[Formula]:
-        names = list(dict.fromkeys(filter(None, map(forms.index_name, walk(condition)))))
-        for places in itertools.product(range(1, longest + 1), repeat=len(names)):
-            instance = self._written(
-                at_indices(condition, dict(zip(names, map(expression, places), strict=True)))[1]
-            )
-            if all(
-                1 <= (ranges.integer_value(term.arguments[0]) or 0) <= longest
-                for term in self._elements(instance)
-            ):
-                yield instance
-
-    def evidence(self, point: Point) -> Iterator[dict[str, Any]]:
-        """The point as the kernel takes it, with several ways for the sequences to go on."""
-        heads = {
-            name: [point[f"{name}[{place + 1}]"] for place in range(length)]
-            for name, length in self.lengths.items()
-        }
-        scalars = {name: {**point, **self.sizes}[name] for name in fixed_names(self.goal)}
-        options = [list(_tails(self.goal, name, head, scalars)) for name, head in heads.items()]
-        choices = sorted(
-            itertools.islice(itertools.product(*map(enumerate, options)), 500),
-            key=lambda row: sum(k for k, _ in row),
-        )
-        for row in choices[: 3 * MOST_CHOICES]:
-            yield {
-                "point": scalars,
-                "heads": heads,
-                "tails": {name: tail for name, (_, tail) in zip(heads, row, strict=True)},
-            }
-
-
-def _tails(goal: Statement, name: str, head: list[Expr], point: Point) -> Iterator[Template]:
-    index, last, count = Variable("i"), head[-1], len(head)
-    yield Template("i", last)
-    for part in (part for condition in goal.conditions for part in conjuncts(condition)):
-        for side in (
-            (part.left, part.right)
-            if isinstance(part, Relation) and name in forms.sequence_names(part)
-            else ()
-        ):
-            every = {term: index for term in walk(side) if isinstance(term, Expr) and forms.index_name(term)}
-            if every and forms.is_scalar(
-                bound := replaced(
-                    replaced(side, {Variable(key): value for key, value in point.items()}), every
-                )
-            ):  # type: ignore[arg-type]
-                yield Template("i", bound)
-    steps = index - count
-    doubling = expression(2) ** steps
-    bodies = [
-        expression(0),
-        last + steps,
-        last / doubling,
-        last * doubling,
-        last - steps,
-        last * count / index,
-    ]
-    if head[1:]:
-        bodies += [last * (last / head[-2]) ** steps, last + (last - head[-2]) * steps]
-    yield from (Template("i", body) for body in bodies)
-
-
-def _smalls(goal: Statement, search: Search) -> Iterator[tuple[Small, Refuter | None]]:
-    """Each small instance, and a refuter for it if it is scalar. Both are kept between rounds."""
-    for sizes in itertools.islice(
-        _sizes(goal, LENGTHS[min(search.round, 2)]), MOST_CHOICES * (1 + search.round)
-    ):
-        key = ("small", goal, tuple(sizes.items()))
-        if key not in search.memory:
-            try:
-                small = Small(goal, sizes, search)
-                search.memory[key] = (
-                    small,
-                    Refuter(small.statement) if forms.is_scalar(small.statement) else None,
-                )
-            except FAILURES:
-                search.memory[key] = None
-        if search.memory[key]:
-            yield search.memory[key]
-        search.check_time()
 
 
 def _look(refuter: Refuter, search: Search, share: float = 1) -> Finding | None:
@@ -274,16 +77,21 @@ def example(goal: Statement, search: Search) -> Proof | None:
             if f"{name}[]" not in forms.laws(goal)
         )
     )
-    for small, refuter in _smalls(replace(goal, conclusion=ranged), search):
+    for small, refuter in small_cases(replace(goal, conclusion=ranged), search):
         if refuter and refuter.example is None:
             refuter.glance(time.monotonic() + 0.005)
             if refuter.example is None:
                 refuter.hunt(min(search.until, time.monotonic() + search.patience))
-        if refuter and refuter.example is not None:
-            if proof := _shown(
-                goal, search, witnesses.point_inside, "example", small.evidence(refuter.example)
-            ):
-                return proof
+        if (
+            refuter
+            and refuter.example is not None
+            and (
+                proof := _shown(
+                    goal, search, witnesses.point_inside, "example", small.evidence(refuter.example)
+                )
+            )
+        ):
+            return proof
     return None
 
 
@@ -298,20 +106,17 @@ def _certified(
 
 @tactic(10, shows="refuted")
 def small_instances(goal: Statement, search: Search) -> Proof | None:
-    if not _counters(goal) or not (
+    if not counters(goal) or not (
         search.round or forms.calls(goal.conclusion, *ranges.JOINS) or forms.sequence_names(goal.conclusion)
     ):
         return None
-    for small, refuter in _smalls(goal, search):
-        if refuter is None and any(
-            (ranges.integer_value(term.arguments[0]) or 1) < 1 or ranges.integer_value(term.arguments[0]) == 0
-            for term in small._elements(small.statement.conclusion)
-        ):
+    for small, refuter in small_cases(goal, search):
+        if refuter is None and small.starts_too_early():
             refuter = Refuter(replace(small.statement, conclusion=TRUE))
             refuter.glance(time.monotonic() + GLANCE)
             finding = Finding("undefined", refuter.example) if refuter.example is not None else None
         else:
-            finding = refuter and _look(refuter, search)
+            finding = _look(refuter, search) if refuter else None
         if finding and (proof := _certified(goal, search, finding, small.evidence(finding.point))):
             return proof
         if finding and finding.verdict == "undefined":
@@ -327,7 +132,7 @@ def _reduced(goal: Statement, search: Search) -> Statement:
         search.memory["reduced", goal] = replace(
             scalar_part(goal), variables=fixed_names(goal), conclusion=conclusion
         )
-    return search.memory["reduced", goal]  # type: ignore[no-any-return]
+    return search.memory["reduced", goal]
 
 
 def has_exact_form(goal: Statement, search: Search) -> bool:
@@ -392,9 +197,8 @@ def by_estimates(goal: Statement, search: Search) -> Proof | None:
     reduced = _reduced(goal, search)
     if forms.sequence_names(reduced.conclusion) or any(map(forms.is_average, walk(reduced.conclusion))):
         return None
-    if forms.is_scalar(reduced):
-        if not search.round:
-            return None
+    if forms.is_scalar(reduced) and not search.round:
+        return None
     conclusion = logic.positive_form(reduced.conclusion)
 
     def fails(place: Place) -> bool:

@@ -11,7 +11,7 @@ from lemmacheck.kernel.beyond.statements import fresh, range_of, transformed
 from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.terms import ONE, Term
-from lemmacheck.kernel.tree import Expr, Relation, Statement, children
+from lemmacheck.kernel.tree import Expr, Relation, Statement, Variable, children
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import FAILURES, Search, Stuck, tactic
 from lemmacheck.search.beyond.general import is_call, open_terms, simplified
@@ -20,18 +20,15 @@ from lemmacheck.search.beyond.linearity import pointwise
 
 def random_names(goal: Statement, algebra: Algebra, term: Term) -> set[str]:
     """The term's variables that stand for something random."""
-    return {
-        name
-        for name in term.variables
-        if random_terms(goal, algebra.meanings.get(name, forms.Variable(name)))
-    }
+    return {name for name in term.variables if random_terms(goal, algebra.meanings.get(name, Variable(name)))}
 
 
 def linear_form(goal: Statement, expr: Expr) -> tuple[Expr, list[Expr]]:
     """A constant and parts, as the kernel's `linear_form` reads them, that add up to the expression."""
     algebra = Algebra(goal)
     term = algebra.term(expr)
-    constants, parts = [], []
+    constants: list[Expr] = []
+    parts: list[Expr] = []
     for key, coefficient in algebra.separated(term, random_names(goal, algebra, term)):
         variable, weight = algebra.tree(key), algebra.tree(coefficient)
         if key == ONE:
@@ -80,7 +77,7 @@ def _merges(goal: Statement, search: Search) -> Iterator[dict[str, Any]]:
                     if isinstance(node, Relation)
                     else constant + new
                 )
-                body = forms_replaced(term, node, value)
+                body = _swapped(term, node, value)
                 given = probability.merged_law(goal, parts).arguments
                 parameters = [Algebra(goal).simple(simplified(goal, part, search)) for part in given]
                 arguments = {
@@ -94,7 +91,7 @@ def _merges(goal: Statement, search: Search) -> Iterator[dict[str, Any]]:
                     yield arguments
 
 
-def forms_replaced(term: Expr, old: forms.Node, new: forms.Node) -> Expr:
+def _swapped(term: Expr, old: forms.Node, new: forms.Node) -> Expr:
     return transformed(term, lambda node: new if node == old else node)
 
 

@@ -83,19 +83,21 @@ def _matches(summand: Summand) -> Iterator[Match]:
             else:
                 raise NotImplementedError
     elif forms.infinite(span.high):
-        for ratio, group in summand.geometric(algebra.term(body)).items():
-            rest = summand.without_powers(group)
-            for power, weight in rest.coefficients(algebra.term(index).atoms[0]).items():
-                if summand.moves(weight) or not (-power in series.ZETA if ratio == ONE else power == -1):
-                    raise NotImplementedError
-                yield (
-                    algebra.tree(weight),
-                    *(
-                        ("zeta", -int(power), [])
-                        if ratio == ONE
-                        else ("logarithmic", 0, [algebra.tree(ratio)])
-                    ),
-                )
+        yield from _reciprocals(summand)
+
+
+def _reciprocals(summand: Summand) -> Iterator[Match]:
+    algebra = summand.algebra
+    for ratio, group in summand.geometric(algebra.term(summand.body)).items():
+        for power, part in (
+            summand.without_powers(group).coefficients(algebra.term(summand.index).atoms[0]).items()
+        ):
+            if summand.moves(part) or not (-power in series.ZETA if ratio == ONE else power == -1):
+                raise NotImplementedError
+            if ratio == ONE:
+                yield algebra.tree(part), "zeta", -int(power), []
+            else:
+                yield algebra.tree(part), "logarithmic", 0, [algebra.tree(ratio)]
 
 
 @tactic(12, "known sums", shows="value")

@@ -100,7 +100,7 @@ def simulate(plan: Design, until: float) -> tuple[Comparison, dict[str, Expr]] |
     results = [count_outcomes(plan.statement, event, place.values, rng, BATCH) for _ in range(batches)]
     if None in results:
         return None
-    surely, possibly = (proportion(sum(column), batches * BATCH) for column in zip(*results, strict=True))  # type: ignore[misc]
+    surely, possibly = (proportion(sum(column), batches * BATCH) for column in zip(*results, strict=True))
     comparison = Comparison(
         label="claim",
         at={},

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from typing import Any
 
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond import ranges, series, sums
@@ -23,7 +24,7 @@ from lemmacheck.search.analysis.antiderivatives import antiderivative
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import FAILURES, Known, Search, tactic
 from lemmacheck.search.beyond.estimates import looks_false
-from lemmacheck.search.beyond.finishing import with_lemmas
+from lemmacheck.search.beyond.finishing import deduced, with_lemmas
 from lemmacheck.search.beyond.general import (
     abstracted,
     is_call,
@@ -167,10 +168,9 @@ def _with_head(term: Expr, count: int, known: Known, search: Search) -> Known:
     else:
         formula = replaced(formula, {span.between(span.low + count, span.high): term - head})
 
-    def rest(goal: Statement) -> Proof:
-        return with_lemmas(goal, search, [known], abstracted(search))
-
-    return Known(formula, search.using(ranges.peel, [None, rest], term=term, first=count, last=0))
+    return Known(
+        formula, search.using(ranges.peel, [None, deduced(search, [known])], term=term, first=count, last=0)
+    )
 
 
 def _promising(goal: Statement, term: Expr, formula: Formula, side: str, search: Search) -> bool:
@@ -224,16 +224,14 @@ def tilted(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
             parameters=[n, ratio, sums.ONE, last],
         )
         assert isinstance(named.formula, Relation)
-        arguments = {
+        arguments: dict[str, Any] = {
             "terms": [term, named.formula.left],
             "weights": [ratio**last, -sums.ONE],
             "comparison": "<=",
         }
         lemmas = [named, lemma(goal, search, sums.add_up, **arguments)]
         bound = (1 + ratio) ** n / ratio**last
-        yield Known(
-            term <= bound, lambda goal, lemmas=lemmas: with_lemmas(goal, search, lemmas, abstracted(search))
-        )  # type: ignore[misc]
+        yield Known(term <= bound, deduced(search, lemmas))
 
 
 @tactic(40, "tests of convergence")
