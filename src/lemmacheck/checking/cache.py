@@ -37,14 +37,18 @@ class Cache:
         self.folder = folder
 
     def path(self, statement: Statement) -> Path:
-        return self.folder / f"{fingerprint(statement)[:NAME_DIGITS]}.json"
+        return self._path(fingerprint(statement))
+
+    def _path(self, digest: str) -> Path:
+        return self.folder / f"{digest[:NAME_DIGITS]}.json"
 
     def load(self, statement: Statement) -> Record | None:
+        digest = fingerprint(statement)
         try:
-            record = read_record(read_text(self.path(statement)))
+            record = read_record(read_text(self._path(digest)))
         except LemmacheckError:
             return None
-        return record if fingerprint(record.statement) == fingerprint(statement) else None
+        return record if fingerprint(record.statement) == digest else None
 
     def store(self, record: Record) -> None:
         with contextlib.suppress(LemmacheckError):

@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -63,6 +64,11 @@ def preload(*modules: str) -> Iterator[Any]:
         import_module(module)
 
 
+def collect_seldom() -> None:
+    """Importing and replaying make many objects that last, which Python's default would visit too often."""
+    gc.set_threshold(50_000)
+
+
 def serve(memory: int) -> None:
     """Run tasks until the parent closes the pipe. A task is a generator function and its arguments."""
     replies = os.fdopen(os.dup(1), "wb", buffering=0)
@@ -71,6 +77,7 @@ def serve(memory: int) -> None:
     _confine(memory)
     sys.set_int_max_str_digits(0)
     sys.setrecursionlimit(5000)
+    collect_seldom()
     for request in receive(os.fdopen(0, "rb", buffering=0)):
         try:
             task, arguments = pickle.loads(request)

@@ -188,11 +188,11 @@ class Workers:
         for worker in busy:
             worker.kill()
 
-    def warm_up(self, *modules: str) -> None:
-        """Start a worker now, so that it imports these modules while the caller reads its input."""
-        worker = self._borrow()
-        worker.submit(preload, modules)
-        _spare.put(worker)
+    def warm_up(self, *modules: str, count: int = 1) -> None:
+        """Start workers now, so that they import these modules while the caller reads its input."""
+        for worker in [self._borrow() for _ in range(count)]:
+            worker.submit(preload, modules)
+            _spare.put(worker)
 
     def run(self, task: Task, *arguments: Any) -> Iterator[Any]:
         """Yield what the generator function `task` yields in a worker. Raises `Stopped` if it cannot end."""

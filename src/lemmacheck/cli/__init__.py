@@ -12,10 +12,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if sys.argv[1:2] == ["check"]:
-            from lemmacheck.checking.workers import Workers
-
-            # The worker loads the search while this process loads Click and reads the claims.
-            Workers().warm_up("lemmacheck.checking.tasks", "lemmacheck.search", "lemmacheck.language")
+            _warm_up(sys.argv[2:])
         _run()
     except LemmacheckError as error:
         from lemmacheck.files import printable
@@ -24,6 +21,19 @@ def main() -> None:
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _warm_up(arguments: list[str]) -> None:
+    """Let workers load while this process loads Click and reads the claims. Their number is only a guess."""
+    from lemmacheck.checking.child import collect_seldom
+    from lemmacheck.checking.workers import Workers, default_jobs
+
+    collect_seldom()
+    is_small = any(
+        word.startswith(("-c", "--claim", "--jobs", "--memory", "-h", "--help")) for word in arguments
+    )
+    modules = ("lemmacheck.checking.tasks", "lemmacheck.kernel.replay", "lemmacheck.language")
+    Workers().warm_up(*modules, count=1 if is_small else default_jobs())
 
 
 def _run() -> None:
