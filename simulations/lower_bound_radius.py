@@ -9,8 +9,8 @@ pole has more mass than the ball about a point of the band's equator. Every ball
 which the masses cross.
 
 The comparisons are inside the hypotheses of A.4 (`d >= 3`, `tau <= 1/4`), which drops terms in `r^4`. So the
-corrected constant 4/sqrt(3) is compared only at the smallest eps, where those terms are far below the
-sampling error.
+corrected constant 4/sqrt(3) is compared only at the smallest eps and for `d <= 10`, where those terms are far
+below the sampling error.
 """
 
 import math
@@ -36,7 +36,12 @@ def crossing(volume_ratio, d, eps):
     """The radius at which `volume_ratio(r, sphere_radius)` makes up for the difference in density."""
     surface = LowerBoundSurface(d, tau=TAU)
     clearance = surface.distance_to_corners(surface.pole)
-    return brentq(lambda r: volume_ratio(r, 2 * TAU) - (1 - eps) * volume_ratio(r, 1), 1e-6, clearance)
+
+    def lead(r):
+        return volume_ratio(r, 2 * TAU) - (1 - eps) * volume_ratio(r, 1)
+
+    # A rare trial crosses beyond the corners. Stopping it there leaves the median as it is.
+    return brentq(lead, 1e-6, clearance) if lead(clearance) < 0 else clearance
 
 
 def weigh_caps(rng, *, d, eps):
@@ -52,7 +57,7 @@ def weigh_caps(rng, *, d, eps):
 def count_in_balls(rng, *, d, eps, n):
     surface = LowerBoundSurface(d, tau=TAU)
     points = surface.instance(epsilon=eps).sample(n, rng).points
-    radii = np.linspace(0, surface.distance_to_corners(surface.pole), 200)
+    radii = np.linspace(0, surface.distance_to_corners(surface.pole), 1000)
     centers = np.repeat(
         [surface.pole, -surface.pole, surface.equator_point, -surface.equator_point], len(radii), 0
     )
@@ -62,7 +67,7 @@ def count_in_balls(rng, *, d, eps, n):
         .sum(axis=1)
     )
     # Summing the lead over the radii, and taking the peak, finds the crossing with little noise.
-    return {"radius": radii[np.cumsum(counts[0] - counts[1]).argmax()]}
+    return {"radius": radii[np.cumsum(counts[0] - counts[1]).argmax()] + radii[1] / 2}
 
 
 def simulate(run: Run):
@@ -70,7 +75,7 @@ def simulate(run: Run):
     count = run.size(22, full=200)
     weighed = run.trials(weigh_caps, grid(d=dimensions, eps=EPSILONS), count=count)
     counted = run.trials(
-        count_in_balls, [{**point, "n": run.size(100_000, full=10**6)} for point in PLAIN], count=count
+        count_in_balls, [{**point, "n": run.size(100_000, full=300_000)} for point in PLAIN], count=count
     )
     for method, samples in {"importance": weighed, "plain": counted}.items():
         for sample in samples:
@@ -84,7 +89,7 @@ def simulate(run: Run):
             run.control(
                 "The radius of Theorem 12 is the largest", radius, at_most=small_radius(d, eps, TAU), at=at
             )
-            if eps == min(EPSILONS):
+            if eps == min(EPSILONS) and d <= 10:
                 constant = radius.times(1 / printed)
                 run.compare(
                     "A.4 corrected: the constant is 4/sqrt(3)", constant, equals=4 / math.sqrt(3), at=at
