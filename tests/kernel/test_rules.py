@@ -53,6 +53,7 @@ CASES = [
     ),
     (step("split", term="x", cases=[">", "<"]), "abs(x) + x^3*x > 0 for x != 0", ["abs(x) > 0 for x real"]),
     (step("split", term="sqrt(x)", cases=[">="]), "x + 1 > sqrt(x) for x >= 0", ["x >= 0 for x real"]),
+    (step("split", term="x^(1/3) - 1", cases=[">=", "<="]), "x^2 + 1 > x for x >= 0", ["x > -1 for x real"]),
     (step("have", term="1/x", allowed="!="), "x^2 + 1 > x for x > 0", ["x != 0 for x real"]),
     (
         step("add", term="x^2", cases=[">=", ">="]),
@@ -122,6 +123,7 @@ CASES = [
         "exp(x) > 1 + x for x > 0",
         ["exp(x) > 1 + x for x >= 0", "x*y > 0 for x > 0, y >= 0"],
     ),
+    (monotone(at(0)), "atan(1/(1 - x)) >= pi/4 for 0 <= x < 1", ["atan(1/(1 - x)) >= pi/4 for x >= 0"]),
     (monotone(at(0), inward=-1), "exp(x) >= 1 + x for x <= 0", ["sin(x) >= x for x real"]),
     (
         monotone(at(0), divisor="y"),
@@ -169,7 +171,7 @@ CASES = [
         "2^n >= n + 1 for n integer, n >= 0",
         [
             "2^n >= n + 1 for n >= 0",
-            "2^n > 0 + n^2 for n integer, n >= 0",
+            "2^n > n^2 for n integer, n >= 0",
             "2^n <= n + 1 for n integer, 0 <= n <= 2",
             "n >= 0 for n integer",
         ],

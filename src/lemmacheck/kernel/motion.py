@@ -2,8 +2,8 @@
 
 Fix a point of the goal's context at which its term f is defined, and hold the other variables still. Each rule
 works with g = f*scale, turned so that g should be positive, nonnegative or zero. g is proved analytic strictly
-between the ends, and every function that can be analytic is continuous wherever it is defined, so g is also
-continuous at the point itself and at any end where it is defined.
+between the ends. A function that can be analytic in an argument is continuous in it wherever it is defined, so
+g is also continuous at the point itself and at any end where it is defined.
 """
 
 from typing import NamedTuple
