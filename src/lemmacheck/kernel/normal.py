@@ -184,6 +184,12 @@ def _power(base: Term, exponent: Term, context: Context) -> Term:
             if context.is_integer((exponent + parity) * fmpq(1, 2)):
                 return _power(-base, exponent, context) * (-1) ** parity
         return Atom.of("pow", -ONE, exponent).term * _power(-base, exponent, context)
+    if (
+        (steps := exponent.constant).q == 1
+        and steps > 0
+        and within(context.sign(exponent - steps), NONNEGATIVE)
+    ):
+        return whole_power(base, int(steps)) * _power(base, exponent - steps, context)
     positive = tuple(power for power in factor(base)[1] if context.sign(power[0]) == POSITIVE)
     if positive:
         scale = multiplied(fmpq(1), positive)

@@ -65,5 +65,10 @@ def growth(goal: Task, subgoal: Task) -> float:
     return max(0.0, weight(subgoal.term) - weight(goal.term))
 
 
+def original(goal: Goal) -> Term:
+    """The goal's term before its known factors went, unless they took a variable with them."""
+    return goal.original if goal.original.variables <= names(goal) else goal.term
+
+
 def names(goal: Goal) -> frozenset[str]:
     return goal.term.variables | goal.context.variables

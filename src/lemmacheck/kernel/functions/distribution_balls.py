@@ -78,8 +78,8 @@ def chi2_cdf_ball(point: arb, freedom: arb) -> arb:
     half, shape = point / 2, freedom / 2
     if shape > LARGE and half < shape + 8 * shape.sqrt():
         series = _series(lambda k: half / (shape + (k + 1)), arb(0))
-        if series.is_finite():
-            return series * (shape * half.log() - half - (shape + 1).lgamma()).exp()
+        value = series * (shape * half.log() - half - (shape + 1).lgamma()).exp()
+        return value if value.is_finite() else _probability()
     return (
         1 - half.gamma_upper(shape, regularized=1) if half > shape else half.gamma_lower(shape, regularized=1)
     )

@@ -16,7 +16,7 @@ from lemmacheck.search.moves.estimates import STUBBORN
 from lemmacheck.search.plans import FINAL, Move, Plan, apply, lemma, settle
 from lemmacheck.search.probing import probe
 from lemmacheck.search.solving import grouped
-from lemmacheck.search.weights import transcendental, weight
+from lemmacheck.search.weights import original, transcendental, weight
 
 LARGEST_EXPONENT_BITS = 6
 
@@ -170,7 +170,7 @@ def _by_summands(goal: Goal) -> list[Move]:
         return []
     looks, weak = probe(goal), goal.allowed | ZERO
     found: list[Move] = []
-    for whole in dict.fromkeys([goal.term, goal.original]):
+    for whole in dict.fromkeys([goal.term, original(goal)]):
         scale = quotient(goal.term, whole)
         parts = [
             total(s for s in whole.summands() if name in s.variables) for name in sorted(whole.variables)

@@ -20,7 +20,7 @@ from lemmacheck.search.moves import cuts
 from lemmacheck.search.plans import Move, Plan, apply, settle
 from lemmacheck.search.probing import probe
 from lemmacheck.search.solving import grouped
-from lemmacheck.search.weights import core_weight, names, transcendental, weight
+from lemmacheck.search.weights import core_weight, names, original, transcendental, weight
 
 MOST_DIVISORS = 6
 LARGEST_TERM = 250
@@ -81,17 +81,17 @@ def _along(goal: Goal, name: str) -> list[Move]:
 
 def _slopes(goal: Goal, name: str) -> Iterator[Slope]:
     turn = -1 if goal.allowed & NEGATIVE else 1
-    for divisor in _divisors(goal, goal.term, name, goal.original):
+    for divisor in _divisors(goal, goal.term, name, original(goal)):
         with suppress(Rejected):
             term = derivative(quotient(goal.term, divisor), name, goal.context) * turn
             size = core_weight(term) + (0.0 if goal.context.sign(divisor) == POSITIVE else 0.7)
             yield Slope(name, divisor, term, size, probe(goal).signs(term) & NONZERO)
 
 
-def _divisors(goal: Goal, term: Term, name: str, original: Term) -> list[Term]:
+def _divisors(goal: Goal, term: Term, name: str, written: Term) -> list[Term]:
     """Divisors after which differentiating removes a call, or a summand."""
     moving = [atom for atom in transcendental(term) if atom in term.atoms and name in atom.variables]
-    options = [ONE, quotient(term, original)]
+    options = [ONE, quotient(term, written)]
     for atom in (atom for atom in moving if atom.function not in ("exp", "sin", "cos")):
         parts = term.coefficients(atom)
         options.append(parts[max(parts)])
