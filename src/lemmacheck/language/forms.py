@@ -196,6 +196,14 @@ def _random_faults(statement: Statement) -> list[str]:
     laws = forms.laws(statement)
     given = [part for part in statement.conditions if isinstance(part, Relation) and part.comparison == "~"]
     faults = ["A random variable has one distribution."] * (len(given) > len(laws))
+    faults += [
+        f"The distribution of `{symbol.removesuffix('[]')}` fixes `{name}`, so `{binder.function}` cannot vary it."
+        for part in (*statement.conditions, statement.conclusion)
+        for binder in forms.calls(part, *BINDERS)
+        for name in variable_names(binder.arguments[1])
+        for symbol in map(forms.symbol, walk(binder.arguments[0]))
+        if symbol and symbol in laws and name in variable_names(laws[symbol].right)
+    ]
     fixed = [part.right if part in given else part for part in (*statement.conditions, statement.conclusion)]  # type: ignore[union-attr]
     names = (forms.symbol(node) for part in fixed for node in forms.outside_averages(part))
     return (

@@ -26,6 +26,7 @@ from lemmacheck.kernel.tree import (
     Call,
     Expr,
     Formula,
+    Number,
     Probability,
     Statement,
     Variable,
@@ -69,11 +70,22 @@ def random_terms(statement: Statement, node: Node) -> list[Expr]:
     return found
 
 
+def _skips_no_index(node: Node) -> bool:
+    """A law with `a[i - 1]` says nothing of its sequence's first term."""
+    if not forms.sequence_of(node) or not any(map(forms.index_name, walk(node))):
+        return True
+    match children(node):
+        case [Call("add", [index, Number(offset)])] if offset >= 0:
+            return bool(forms.index_name(index))
+    return bool(forms.index_name(children(node)[0]))
+
+
 def law_of(statement: Statement, term: Expr) -> Distribution:
-    condition = forms.laws(statement).get(str(forms.symbol(term)))
+    condition = forms.laws(statement).get(forms.symbol(term) or "")
     if condition is None:
         raise Rejected("the term is not a random variable")
     law = condition.right
+    require(all(map(_skips_no_index, walk(law))), "a law may skip an index")
     if isinstance(term, Call) and isinstance(condition.left, Call):
         law = replaced(law, {condition.left.arguments[0]: term.arguments[0]})
     require(not any(map(forms.index_name, walk(law))), "a law has another index")
@@ -90,12 +102,15 @@ def support(found: Distribution, value: Expr) -> list[Formula]:
 
 def outcomes(statement: Statement, nodes: Sequence[Tree]) -> tuple[Statement, list[Tree]]:
     """The statement's points with an outcome, which has new variables and sequences, and the nodes there."""
-    inside, names = statement, {}
+    inside = statement
+    names: dict[str, str] = {}
     for symbol in dict.fromkeys(
         str(forms.symbol(term)) for node in nodes for term in random_terms(statement, node)
     ):
         condition = forms.laws(statement)[symbol]
-        found, new = distribution(condition.right), fresh(inside, symbol.removesuffix("[]").lower(), *nodes)
+        # A new sequence with no condition leaves no trace in the statement, so its name is passed on.
+        found, taken = distribution(condition.right), map(Variable, names.values())
+        new = fresh(inside, symbol.removesuffix("[]").lower(), *nodes, *taken)
         names[symbol] = new.name
         if isinstance(condition.left, Call):
             law_of(statement, forms.element(symbol[:-2], 1))
@@ -109,7 +124,7 @@ def outcomes(statement: Statement, nodes: Sequence[Tree]) -> tuple[Statement, li
             )
 
     def at_outcome(node: Node) -> Node:
-        if (name := names.get(str(forms.symbol(node)))) is not None:
+        if (name := names.get(forms.symbol(node) or "")) is not None:
             return forms.element(name, node.arguments[0]) if isinstance(node, Call) else Variable(name)
         return node if forms.is_average(node) else with_children(node, map(at_outcome, children(node)))
 

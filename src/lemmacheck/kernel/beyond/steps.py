@@ -21,6 +21,7 @@ from lemmacheck.kernel.tree import (
     Formula,
     Relation,
     Statement,
+    Variable,
     all_of,
     children,
     variable_names,
@@ -117,6 +118,8 @@ def _read(kind: Any, data: Any, statement: Statement) -> Any:
 def _checked(node: Any, statement: Statement, bound: str = "") -> Any:
     """An argument speaks only of the goal's variables, and has none of the forms that are not numbers."""
     require(set(variable_names(node)) <= {*statement.variables, bound}, "an argument has an unknown variable")
+    names = [part.name for part in walk(node) if isinstance(part, Variable)]
+    require(not any(name.startswith("#") or name.endswith("[]") for name in names), "a name is reserved")
     sequences = forms.sequence_names(all_of(*statement.conditions, statement.conclusion))
     require(set(forms.sequence_names(node)) <= set(sequences), "an argument has an unknown sequence")
     require(not forms.calls(node, "multiple", *forms.ORDERS, *forms.LAWS), "an argument is not a number")

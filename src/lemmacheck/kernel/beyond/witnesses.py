@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import cast
 
 from lemmacheck.kernel import forms, logic, points
-from lemmacheck.kernel.beyond.ranges import unrolled
+from lemmacheck.kernel.beyond.ranges import JOINS, unrolled, whole_ends
 from lemmacheck.kernel.beyond.statements import (
     Tree,
     as_formula,
@@ -104,30 +104,35 @@ class Instance:
         return call("add", *parts, 0 * call("sqrt", call("min", index - 1, call("floor", index) - index)))
 
     def premises(self) -> list[Statement]:
-        """That the point meets the conditions beyond scalars, limits aside."""
-        index = fresh(self.statement, "k")
+        """That the point meets the conditions beyond scalars, limits aside.
+
+        A law asserts that its parameters are valid, so these are checked in a statement with no law.
+        """
+        index, lawless = fresh(self.statement, "k"), Statement((), frozenset(), (), TRUE)
+        laws = forms.laws(self.statement).values()
+        require(not any(forms.is_average(part) for law in laws for part in walk(law)), "a law has an average")
         terms = [term for head in self.heads.values() for term in head]
         found = [
-            claiming(self.bare, Relation(term, "=", term)) for term in terms if not isinstance(term, Number)
+            claiming(lawless, Relation(term, "=", term)) for term in terms if not isinstance(term, Number)
         ]
         for name, tail in self.tails.items():
-            counting = declaring(self.bare, index, integer=True)
+            counting = declaring(lawless, index, integer=True)
             found.append(
                 claiming(counting, Relation(tail(index), "=", tail(index)), index > len(self.heads[name]))
             )
         for condition in self.statement.conditions:
             for part in conjuncts(as_formula(condition)):
                 if not forms.is_scalar(part) and not is_limit(part):
-                    found += self._everywhere(part)
+                    found += self._everywhere(lawless if condition in laws else self.bare, part)
         return found
 
-    def _everywhere(self, condition: Formula) -> Iterator[Statement]:
+    def _everywhere(self, setting: Statement, condition: Formula) -> Iterator[Statement]:
         """Each index is one of the first few, or else any later integer."""
         names = list(dict.fromkeys(filter(None, map(forms.index_name, walk(condition)))))
         longest = max(map(len, self.heads.values()), default=0)
         few = longest and longest + 1
         for places in itertools.product(range(few + 1), repeat=len(names)):
-            goal, indices = self.bare, {}
+            goal, indices = setting, {}
             for name, place in zip(names, places, strict=True):
                 indices[name] = expression(place)
                 if not place:
@@ -200,6 +205,21 @@ def diverges(
     large = body * index >= 1 if signed else call("abs", body) >= 1
     later = claiming(declaring(instance.bare, index, integer=True), large, index >= start)
     return Evidence([later, *instance.premises()], instance.witness, term)
+
+
+@rule(
+    "put in the values",
+    shows="undefined",
+    note="an end of the range is not whole, or an extreme has no terms",
+)
+def bad_range(
+    statement: Statement, *, point: dict[str, Expr], heads: Heads, tails: Tails, term: Expr
+) -> Evidence:
+    instance = Instance(statement, point, heads, tails)
+    require(term in unbound_terms(relation_of(statement)), "the claim does not have the term")
+    needed = whole_ends(instance.bare, range_of(instance.put(term), *JOINS)).conclusion
+    premises = [claiming(instance.bare, logic.positive_form(needed, negate=True)), *instance.premises()]
+    return Evidence(premises, instance.witness, term)
 
 
 def unbound_terms(node: Node) -> Iterator[Node]:
