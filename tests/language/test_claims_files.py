@@ -55,7 +55,7 @@ def test_files_as_editors_save_them_give_the_clean_result(tmp_path, saved):
 
 def test_a_file_that_is_not_utf8_is_refused_with_that_cause(tmp_path):
     path = tmp_path / "old.claims"
-    path.write_bytes(SAMPLE.encode("utf-16"))
+    path.write_bytes("Café: 1 < 2".encode("cp1252"))
     with pytest.raises(LemmacheckError, match="not UTF-8"):
         read_file(path)
 

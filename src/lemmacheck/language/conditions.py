@@ -67,6 +67,9 @@ def _refuse_shared_range(formulas: list[list[Token]]) -> None:
             and [*bare_names(first), *bare_names(second)] == list(ends)
             and sum(token.kind in COMPARISONS for token in first + second) == 2
             and mentions[ends[1].text] == 1
+            # A sign at its name's own position was written out from `x in [0, oo)`.
+            and first[-2].position != ends[0].position
+            and second[1].position != ends[1].position
         ):
             low, high = ends[0].text, ends[1].text
             raise Fault(

@@ -41,7 +41,8 @@ class Source:
     """
 
     def __init__(self, text: str, path: Path, *, is_package: bool = False) -> None:
-        self.text = text
+        # A null character would be taken for the mark on a macro's original meaning.
+        self.text = text.replace("\0", "\ufffd")
         self.path = path
         self.is_package = is_package
         self.at_is_letter = is_package
