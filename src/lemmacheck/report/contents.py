@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import lemmacheck
 from lemmacheck.checking import DEFAULT_SECONDS, Result
 from lemmacheck.errors import LemmacheckError
+from lemmacheck.evaluate import load
 from lemmacheck.language import Claim
 from lemmacheck.montecarlo import Outcome, Series
 from lemmacheck.report.outline import Outline, Source, read_outline
@@ -160,7 +160,7 @@ def _read_claims(study: Study, outline: Outline, chapters: list[Chapter]) -> lis
         Entry(chapter, f"bounds/{name}.claims", claim)
         for chapter, names in zip(chapters, outline.arrange("claims", files), strict=True)
         for name in names
-        for claim in lemmacheck.load(files[name]).claims
+        for claim in load(files[name]).claims
     ]
 
 
