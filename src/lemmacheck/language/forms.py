@@ -204,7 +204,7 @@ def _random_faults(statement: Statement) -> list[str]:
         for symbol in map(forms.symbol, walk(binder.arguments[0]))
         if symbol and symbol in laws and name in variable_names(laws[symbol].right)
     ]
-    fixed = [part.right if part in given else part for part in (*statement.conditions, statement.conclusion)]  # type: ignore[union-attr]
+    fixed = [part.right if part in given else part for part in (*statement.conditions, statement.conclusion)]
     names = (forms.symbol(node) for part in fixed for node in forms.outside_averages(part))
     return (
         faults
