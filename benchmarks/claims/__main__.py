@@ -87,7 +87,7 @@ def draw(rows, tools, total, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("cases", type=Path, nargs="+", help="JSONL files of scalar cases")
+    parser.add_argument("cases", type=Path, nargs="+", help="JSONL files of cases")
     parser.add_argument("--seconds", type=float, default=5, help="each tool's budget for one claim")
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS)
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth case only")

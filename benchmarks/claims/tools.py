@@ -9,6 +9,7 @@ import time
 import lemmacheck
 from lemmacheck.checking.child import Allow
 from lemmacheck.checking.workers import Overdue, Stopped
+from lemmacheck.kernel.forms import is_scalar
 
 # For each peer: what to import first, the module of its attempts, and each attempt's function and settings.
 PEERS = {
@@ -29,12 +30,18 @@ PEERS = {
     ),
     "Hypothesis": ([], "sampling", [("by_hypothesis",)]),
 }
+# The other peers have no sums, integrals or probabilities.
+BEYOND_SCALARS = {"SymPy": (["sympy.stats"], "closed_forms", [("by_evaluation",), ("by_instances",)])}
 TOOLS = ("lemmacheck", *PEERS)
+
+
+def _peers(statement):
+    return PEERS if is_scalar(statement) else BEYOND_SCALARS
 
 
 def attempt(tool, number, statement, seconds):
     """A worker's task. It yields None as the clock starts, and then the verdict."""
-    imports, module, attempts = PEERS[tool]
+    imports, module, attempts = _peers(statement)[tool]
     *_, module = map(importlib.import_module, [*imports, f"{__package__}.{module}"])
     function, *settings = attempts[number]
     yield Allow(seconds)
@@ -48,7 +55,8 @@ def decide(tool, claim, seconds, workers):
         result = lemmacheck.check(claim, seconds=seconds)
         # The grace that it gives to replaying is not available to the peers, so it does not count here.
         return result.verdict if result.seconds <= seconds else "undecided", result.seconds, []
-    spent, notes, count = 0.0, [], len(PEERS[tool][2])
+    peers = _peers(claim.statement)
+    spent, notes, count = 0.0, [], len(peers[tool][2]) if tool in peers else 0
     for number in range(count):
         verdict, start = "undecided", None
         try:

@@ -56,10 +56,20 @@ def _hoeffding(mean: Operand, squared_width: Operand) -> tuple[Expr, Formula]:
     return x * mean + x**2 * squared_width / 8, TRUE
 
 
+def _bernstein(mean: Expr, variance: Expr) -> dict[str, tuple[Expr, Formula]]:
+    """For u >= 0, exp(u) - 1 - u <= u^2/(2 (1 - u/3)) term by term. For u <= 0 it is at most u^2/2."""
+    size = call("abs", x)
+    return {
+        "multiplicative": (mean * (x + x**2 / 2), x <= 0),
+        "Bernstein": (mean * x + variance * x**2 / (2 * (1 - size / 3)), size < 3),
+    }
+
+
 def _counting(trials: Expr, chance: Expr) -> dict[str, tuple[Expr, Formula]]:
     return {
         "exact": (trials * log(1 - chance + chance * exp(x)), TRUE),
         "Hoeffding": _hoeffding(trials * chance, trials),
+        **_bernstein(trials * chance, trials * chance * (1 - chance)),
         # log(1 + u) <= u
         "Poisson": (trials * chance * (exp(x) - 1), TRUE),
         # Bennett's lemma, for summands that exceed their mean by at most 1 in either direction.
@@ -123,7 +133,7 @@ RECORDS = {
         below=1 - call("chi2_cdf", 2 * a, 2 * x + 2),
         mean=a,
         variance=a,
-        cumulants={"exact": (a * (exp(x) - 1), TRUE)},
+        cumulants={"exact": (a * (exp(x) - 1), TRUE), **_bernstein(a, a)},
         family=call("Poisson", a),
     ),
     "Normal": Law(

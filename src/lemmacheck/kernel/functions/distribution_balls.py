@@ -71,7 +71,8 @@ def chi2_cdf_ball(point: arb, freedom: arb) -> arb:
         return NAN
     if point <= 0:
         return arb(0)
-    if _vague(freedom) or not point > 0:
+    # Arb takes seconds to cancel the poles when there are almost no degrees of freedom.
+    if _vague(freedom) or not point > 0 or freedom < arb(2) ** -200:
         return _probability()
     if _vague(point):
         return chi2_cdf_ball(point.lower(), freedom).union(chi2_cdf_ball(point.upper(), freedom))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from lemmacheck.kernel import forms
-from lemmacheck.kernel.beyond import expectations, probability, ranges, sums
+from lemmacheck.kernel.beyond import expectations, probability, ranges, structure, sums
 from lemmacheck.kernel.beyond.randomness import (
     body_of,
     law_of,
@@ -13,7 +13,7 @@ from lemmacheck.kernel.beyond.randomness import (
     random_terms,
     surely,
 )
-from lemmacheck.kernel.beyond.statements import canonical, same
+from lemmacheck.kernel.beyond.statements import canonical, replaced, same
 from lemmacheck.kernel.calculus import derivative
 from lemmacheck.kernel.factoring import quotient
 from lemmacheck.kernel.terms import NOUGHT, ONE, Term, number
@@ -33,6 +33,7 @@ from lemmacheck.search.beyond.general import (
     first_argument,
     is_call,
     lemma,
+    simplified,
     terms_of,
     value_from,
 )
@@ -131,6 +132,18 @@ def conditioning(goal: Statement, term: Expr, search: Search) -> Iterator[Known]
 
 def _two_valued(goal: Statement, variable: Expr) -> bool:
     return law_of(goal, variable).name in ("Bernoulli", "Rademacher")
+
+
+@tactic(4, shows="value")
+def inner_constants(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
+    """Evaluate what is not random inside an average, such as the E(X) in P(X >= E(X) + t)."""
+    for inner in terms_of(children(term)[0]) if forms.is_average(term) else ():
+        if not random_terms(goal, inner) and (value := simplified(goal, inner, search)) != inner:
+            rewritten = replaced(term, {inner: value})
+            yield Known(
+                Relation(term, "=", rewritten), search.using(structure.equal, term=inner, value=value)
+            )
+            return
 
 
 @tactic(10, "exact moments", shows="value")

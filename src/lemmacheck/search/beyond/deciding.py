@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lemmacheck.kernel import forms
-from lemmacheck.kernel.beyond import structure
 from lemmacheck.kernel.encoding import fingerprint
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.replay import FORMAT, Certificate
@@ -37,10 +36,7 @@ class _Link:
         if what not in self.found:
             search.start_round(number, FIRST_PATIENCE * GROWTH**number, time.monotonic() + seconds)
             with suppress(Stuck, TimeUp):
-                if what == "vacuous":
-                    self.found[what] = search.by(self.statement, structure.clash, shows=what)
-                else:
-                    self.found[what] = search.show(self.statement, what)
+                self.found[what] = search.show(self.statement, what)
         return what in self.found
 
     def certificate(self, verdict: str, *parts: str) -> Certificate:

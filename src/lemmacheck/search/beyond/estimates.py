@@ -60,7 +60,7 @@ def _blocks(term: Callable[[int], arb], start: int, way: int, count: float) -> I
     """Sums over blocks of indices: single terms at first, and then Simpson's rule on blocks that grow."""
     done = 0
     while done < count:
-        half = int(min(done // 12, (count - done - 1) / 2)) if done >= EXACT_TERMS else 0
+        half = int(min(done // 30, (count - done - 1) / 2)) if done >= EXACT_TERMS else 0
         if half < 2:
             yield term(start + way * done)
             done += 1
@@ -80,7 +80,7 @@ def _total(term: Callable[[int], arb], low: int, high: int | None) -> arb:
             arb(0),
         )
     total, quiet = arb(0), 0
-    for block in itertools.islice(_blocks(term, low, 1, math.inf), 260):
+    for block in itertools.islice(_blocks(term, low, 1, math.inf), 520):
         total += block
         quiet = quiet + 1 if abs(block) < NEGLIGIBLE * abs(total) else 0
         if quiet > 2 or not total.is_finite():

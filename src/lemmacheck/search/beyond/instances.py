@@ -11,10 +11,12 @@ from typing import Any
 from flint import ctx
 
 from lemmacheck.kernel import forms, logic
-from lemmacheck.kernel.beyond import ranges, witnesses
+from lemmacheck.kernel.beyond import ranges, structure, witnesses
 from lemmacheck.kernel.beyond.statements import (
+    assuming,
     has_value,
     is_limit,
+    range_of,
     scalar_part,
 )
 from lemmacheck.kernel.proofs import Proof
@@ -22,14 +24,16 @@ from lemmacheck.kernel.tree import (
     TRUE,
     Call,
     Formula,
+    Relation,
     Statement,
+    Variable,
     all_of,
     expression,
     walk,
 )
 from lemmacheck.search.beyond import estimates
 from lemmacheck.search.beyond.engine import FAILURES, Search, tactic
-from lemmacheck.search.beyond.general import is_call, simplified
+from lemmacheck.search.beyond.general import abstracted, is_call, simplified
 from lemmacheck.search.beyond.merging import merged
 from lemmacheck.search.beyond.small_cases import Point, counters, fixed_names, small_cases
 from lemmacheck.search.refuter import Finding, Refuter
@@ -49,7 +53,14 @@ def _look(refuter: Refuter, search: Search, share: float = 1) -> Finding | None:
 
 
 def _shown(
-    goal: Statement, search: Search, rule: Any, shows: str, options: Iterator[dict[str, Any]], **more: Any
+    goal: Statement,
+    search: Search,
+    rule: Any,
+    shows: str,
+    options: Iterator[dict[str, Any]],
+    *,
+    estimated: bool = False,
+    **more: Any,
 ) -> Proof | None:
     """Find a way for the sequences to go on that meets the conditions, and then prove the rest."""
     for arguments in options:
@@ -58,7 +69,7 @@ def _shown(
         except FAILURES:
             return None
         if all(map(search.holds, premises[::-1])):
-            if shows == "refuted":
+            if shows == "refuted" and (search.round or not estimated):
                 # A claim that seems false deserves the time that proving it would have had.
                 search.until = max(search.until, (time.monotonic() + search.deadline) / 2)
             with search.paced(4):
@@ -66,32 +77,58 @@ def _shown(
     return None
 
 
-@tactic(10, shows="example", asymptotic=True)
-def example(goal: Statement, search: Search) -> Proof | None:
-    if any(map(is_limit, goal.conditions)):
-        return None
-    ranged = all_of(
-        *(
-            has_value(forms.element(name, 1))
-            for name in forms.sequence_names(goal.conclusion)
-            if f"{name}[]" not in forms.laws(goal)
-        )
-    )
+def _examples(goal: Statement, search: Search) -> Iterator[Iterator[dict[str, Any]]]:
+    """Points that meet the conditions, each with several ways for its sequences to go on."""
+    fixed = (name for name in forms.sequence_names(goal.conclusion) if f"{name}[]" not in forms.laws(goal))
+    ranged = all_of(*(has_value(forms.element(name, 1)) for name in fixed))
     for small, refuter in small_cases(replace(goal, conclusion=ranged), search):
         if refuter and refuter.example is None:
             refuter.glance(time.monotonic() + 0.005)
             if refuter.example is None:
                 refuter.hunt(min(search.until, time.monotonic() + search.patience))
-        if (
-            refuter
-            and refuter.example is not None
-            and (
-                proof := _shown(
-                    goal, search, witnesses.point_inside, "example", small.evidence(refuter.example)
-                )
-            )
-        ):
+        if refuter and refuter.example is not None:
+            yield small.evidence(refuter.example)
+
+
+@tactic(10, shows="example", asymptotic=True)
+def example(goal: Statement, search: Search) -> Proof | None:
+    for options in () if any(map(is_limit, goal.conditions)) else _examples(goal, search):
+        if proof := _shown(goal, search, witnesses.point_inside, "example", options):
             return proof
+    return None
+
+
+@tactic(10, shows="vacuous", asymptotic=True)
+def no_point(goal: Statement, search: Search) -> Proof | None:
+    """Conditions that clash do so by themselves, or at the first indices."""
+    pairs = [
+        (number, dict.fromkeys(names, expression(place)))
+        for number, condition in enumerate(goal.conditions)
+        if (names := [*filter(None, map(forms.index_name, walk(condition)))])
+        for place in (2, 3)
+    ]
+    numbers, indices = [number for number, _ in pairs], [at for _, at in pairs]
+    method = search.using(structure.instances, [None, abstracted(search)], numbers=numbers, indices=indices)
+    return search.by(goal, structure.clash, [method], shows="vacuous")
+
+
+@tactic(5, shows="undefined")
+def improper_range(goal: Statement, search: Search) -> Proof | None:
+    for term in witnesses.unbound_terms(goal.conclusion) if isinstance(goal.conclusion, Relation) else ():
+        if isinstance(term, Call) and term.function in ranges.JOINS:
+            needed = scalar_part(ranges.whole_ends(goal, range_of(term, term.function)))
+            if forms.is_scalar(needed) and not search.holds(needed):
+                finding = Refuter(replace(needed, variables=fixed_names(goal))).glance(
+                    time.monotonic() + GLANCE
+                )
+                pinned = (
+                    Relation(Variable(name), "=", value)
+                    for name, value in (finding.point if finding else {}).items()
+                )
+                for options in itertools.islice(
+                    _examples(assuming(goal, *pinned), search), 1 if finding else 0
+                ):
+                    return _shown(goal, search, witnesses.bad_range, "undefined", options, term=term)
     return None
 
 
@@ -218,7 +255,9 @@ def by_estimates(goal: Statement, search: Search) -> Proof | None:
                 )
                 is not None
             ):
-                if proof := _shown(goal, search, witnesses.counterexample, "refuted", _alone(point)):
+                if proof := _shown(
+                    goal, search, witnesses.counterexample, "refuted", _alone(point), estimated=True
+                ):
                     return proof
             elif math.isnan(room) and len(suspects := search.memory.setdefault(("undefined", goal), [])) < 3:
                 with ctx.workprec(estimates.BITS):

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ from lemmacheck.kernel.beyond.statements import (
     is_limit,
     is_plain,
     replaced,
+    scalar_part,
     tidied,
 )
 from lemmacheck.kernel.beyond.structure import at_indices
@@ -48,6 +50,7 @@ MOST_TERMS = 1000
 
 
 MOST_CHOICES = 12
+EXAMPLE_SECONDS = 0.05
 
 
 Point = dict[str, Expr]
@@ -80,10 +83,17 @@ def _sizes(goal: Statement, lengths: tuple[int, ...]) -> Iterator[Point]:
         choices = {name: math.log(offsets[name] + 0.5) if name in offsets else 0.0 for name in region.names}
         exact = {**choices, **{name: PLAIN[0] * value for name, value in offsets.items()}}
         with ctx.workprec(estimates.BITS):
-            place = region.place(exact) or (region.place(choices) if any(row) else None)
+            lowest = region.place({**choices, **dict.fromkeys(names, -math.inf)}) if not any(row) else None
+            modest = lowest and all(abs(lowest.values[name]) <= MOST_CHOICES for name in names)
+            place = lowest if modest else region.place(exact) or (region.place(choices) if any(row) else None)
         if place and (sizes := {name: place.exact()[name] for name in names}) not in seen:
             seen.append(sizes)
             yield sizes
+    if not seen:
+        refuter = Refuter(replace(scalar_part(goal), variables=fixed_names(goal), conclusion=all_of()))
+        refuter.glance(time.monotonic() + EXAMPLE_SECONDS)
+        refuter.hunt(time.monotonic() + EXAMPLE_SECONDS * (refuter.example is None))
+        yield from [{name: refuter.example[name] for name in names}] if refuter.example is not None else []
 
 
 class Small:

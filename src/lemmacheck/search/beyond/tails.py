@@ -41,7 +41,7 @@ from lemmacheck.search.beyond.linearity import expansion, pointwise, sums_of
 from lemmacheck.search.beyond.merging import linear_form
 from lemmacheck.search.solving import roots
 
-STYLES = ("Hoeffding", "Poisson", "exact", "Bennett")
+STYLES = ("Hoeffding", "multiplicative", "Bernstein", "Poisson", "exact", "Bennett")
 
 
 def averaging(
@@ -152,7 +152,11 @@ def _chernoff(
                         "style": style,
                     }
                     known = lemma(goal, search, probability.chernoff, [None, pointwise(search)], **arguments)
-                    if search.attempt(search.lightly, claiming(goal, value >= 0)):
+                    needs = [
+                        claiming(goal, value >= 0),
+                        *probability.cumulant(goal, parts, value, style)[0][:-1],
+                    ]
+                    if all(search.attempt(search.lightly, need) for need in needs):
                         yield settled(
                             goal,
                             search,
@@ -196,7 +200,7 @@ def _upper_bounds(goal: Statement, term: Probability, hints: list[Expr], search:
         and not random_terms(goal, written.right)
     )
     by_moments = _markov(goal, term, written, search) if plain and isinstance(written, Relation) else iter(())
-    if hints and not any(forms.calls(hint, "exp") for hint in hints):
+    if hints and not forms.calls(goal.conclusion, "exp", "log"):
         with suppress(*FAILURES):
             yield from by_moments
     if isinstance(event, Connective) and event.kind == "or" and len(event.parts) < expectations.MOST_EVENTS:
@@ -274,6 +278,8 @@ def counting_tail(goal: Statement, search: Search) -> Proof | None:
         or not isinstance(terms[0], Probability)
         or not wanted_side(goal, terms[0])
     ):
+        return None
+    if any(not random_terms(goal, part) and not forms.sequence_of(part) for part in terms_of(terms[0].event)):
         return None
     laws = [law_of(goal, part) for part in variables_of(goal, terms[0].event)]
     counts = any(law.name in ("Binomial", "Poisson") and variable_names(law.parameters[0]) for law in laws)
