@@ -97,7 +97,7 @@ def inside_the_hypotheses(run: Run):
     run.note(
         f"The appendix chooses k = {printed.k:,} and n = {printed.n:,}. Its lemmas allow "
         f"k = {least.k:,} and n = {least.n:,}. At that smaller n, and outside the hypotheses, "
-        f"{needed} already finds the clusters at some level of the tree with probability 1 - delta."
+        f"{needed} finds the clusters at some level of the tree with probability 1 - delta."
     )
 
 
