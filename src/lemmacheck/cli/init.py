@@ -19,7 +19,7 @@ def init(folder: Path, example: bool) -> None:
 
     DIR is a new folder, or your paper's. No file is overwritten.
     """
-    from lemmacheck.study.scaffolding import lay_out
+    from lemmacheck.cli.scaffolding import lay_out
 
     written, kept = lay_out(folder, example=example)
     for action, names in (("Wrote", written), ("Left as it was:", kept)):

@@ -131,10 +131,10 @@ class Printer:
                 return self._node(call("acos", -1))
             case Call("e", ()) if "e" in self.variables:
                 return self._node(call("exp", 1))
-            case Call(function, (index,)) if name := forms.sequence_of(node):
-                return self.element(name, index), ATOM
-            case Call() if name := forms.index_name(node):
-                return self.name(name), ATOM
+            case Call(function, (index,)) if sequence := forms.sequence_of(node):
+                return self.element(sequence, index), ATOM
+            case Call() if index_name := forms.index_name(node):
+                return self.name(index_name), ATOM
             case Call("diff", (body, variable, point)) if point == variable:
                 return self.function("diff", (body, variable))
             case Probability(event):
