@@ -25,7 +25,7 @@ def _larger(first: acb, second: acb) -> acb:
 
 def _power(base: acb, exponent: acb) -> acb:
     if exponent.imag.is_zero() and exponent.real.is_integer():
-        whole = int(exponent.real.unique_fmpz())
+        whole = int(exponent.real.unique_fmpz() or 0)
         # Arb's own power is not finite on a ball around zero.
         return math.prod([base] * whole, start=acb(1)) if 0 <= whole <= 16 else base**whole
     return base**exponent if base.real > 0 else NAN
@@ -84,10 +84,9 @@ def enclose_integral(integrand: Template, low: Expr, high: Expr, *, bits: int) -
 
         def value(z: acb, analytic: bool) -> acb:
             # Where it does not ask for an analytic function, Arb stays on the real line.
-            if not analytic and z.imag.is_zero():
-                if (real := enclose(integrand.body, {integrand.variable: z.real})).is_finite():
-                    return acb(real)
-            return continued(z)
+            on_line = not analytic and z.imag.is_zero()
+            real = enclose(integrand.body, {integrand.variable: z.real}) if on_line else arb.nan()
+            return acb(real) if real.is_finite() else continued(z)
 
         start, stop = enclose(low, {}), enclose(high, {})
         if not start < stop:

@@ -192,33 +192,18 @@ class _Integrator:
         here = self.call("pow", base, other)
         if whole is None or whole % 2:
             return None
+        above, lower = self.call("pow", base, other + 1), self.call("pow", self.here, power - 2)
+        if whole and k < 0:
+            return self.of(quotient(lower * (above - here * constant), leading))
         if whole:
-            lower = self.call("pow", self.here, power - 2)
-            return (
-                self.of(
-                    quotient(lower * self.call("pow", base, other + 1) - lower * here * constant, leading)
-                )
-                if k < 0
-                else (
-                    self._reduced(
-                        self.here * self.here * lower * here,
-                        lower * self.here * self.call("pow", base, other + 1),
-                        leading * (2 * k + whole + 1),
-                        lower * here * constant * (whole - 1),
-                    )
-                )
-            )
+            simpler = lower * here * constant * (whole - 1)
+            return self._reduced(lower * self.here * above, leading * (2 * k + whole + 1), simpler)
         if k > 0:
-            return self._reduced(
-                here,
-                self.here * here,
-                number(2 * k + 1),
-                self.call("pow", base, other - 1) * constant * (-2 * k),
-            )
+            simpler = self.call("pow", base, other - 1) * constant * (-2 * k)
+            return self._reduced(self.here * here, number(2 * k + 1), simpler)
         if k < -1:
-            above = self.call("pow", base, other + 1)
             return self._reduced(
-                here, self.here * above, self.nonzero(constant) * (-2 * k - 2), above * (2 * k + 3)
+                self.here * above, self.nonzero(constant) * (-2 * k - 2), above * (2 * k + 3)
             )
         signs = self.context.sign(constant), self.context.sign(leading)
         size = self.call("sqrt", self.call("abs", quotient(leading, constant)))
@@ -231,8 +216,8 @@ class _Integrator:
             return quotient(self.call("log", self.here * root + self.call("sqrt", base)), root)
         return None
 
-    def _reduced(self, _term: Term, known: Term, divisor: Term, simpler: Term) -> Term | None:
-        """A reduction formula: the derivative of `known` is divisor*term + simpler."""
+    def _reduced(self, known: Term, divisor: Term, simpler: Term) -> Term | None:
+        """A reduction formula: the derivative of `known` is divisor*integrand + simpler."""
         rest = self.of(simpler)
         return None if rest is None else quotient(known - rest, divisor)
 
@@ -249,12 +234,8 @@ class _Integrator:
                     gap = rebuild(second, self.context, {self.here.atoms[0]: quotient(-parts[1], parts[0])})
                     cofactor = quotient(second - gap, first)
                     if first not in (atom.term for atom in cofactor.atoms if atom.function == "group"):
-                        return self.of(
-                            quotient(
-                                self._times(monomial, second) - self._times(monomial, first) * cofactor,
-                                self.nonzero(gap),
-                            )
-                        )
+                        split = self._times(monomial, second) - self._times(monomial, first) * cofactor
+                        return self.of(split * self.call("pow", self.nonzero(gap), -ONE))
         return None
 
     def _times(self, monomial: Term, base: Term) -> Term:

@@ -70,7 +70,7 @@ def remembered(search: Search, key: object, compute: Callable[[], Result]) -> Re
             search.memory[key] = error
     if isinstance(result := search.memory[key], Rejected):
         raise result
-    return result  # type: ignore[no-any-return]
+    return result
 
 
 def values_of(statement: Statement, tree: forms.Node, search: Search) -> dict[Expr, Expr]:

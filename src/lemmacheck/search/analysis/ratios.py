@@ -19,7 +19,7 @@ from lemmacheck.kernel.terms import variable
 from lemmacheck.kernel.tree import Expr, Statement, Variable, call, expression, substitute, variable_names
 from lemmacheck.search.analysis.looks import tidy
 from lemmacheck.search.analysis.paths import paths
-from lemmacheck.search.sampling import Region, as_fraction, slow_variables
+from lemmacheck.search.sampling import MODEST, Region, as_fraction, slow_variables
 
 BITS = 320
 SAMPLES, MOST_CORNERS = 120, 81
@@ -33,7 +33,7 @@ def _samples(statement: Statement, ratio: Expr, scales: tuple[float, ...]) -> It
     rng = random.Random(0)
     for context in logic.cases(scalar_part(statement).conditions, statement.integers):
         if not context.contradictory:
-            region = Region(context, variable_names(ratio), slow_variables(ratio))
+            region = Region(context, variable_names(ratio), dict.fromkeys(slow_variables(ratio), MODEST))
             corners = itertools.product((-math.inf, math.inf, 0.0), repeat=len(region.names))
             choices = [
                 dict(zip(region.names, row, strict=True)) for row in itertools.islice(corners, MOST_CORNERS)

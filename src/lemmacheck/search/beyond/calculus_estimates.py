@@ -30,7 +30,8 @@ def _coordinates(term: Expr, estimate: Estimate, values: Values) -> Callable[[fl
             place, slope = size - 1 / size, (size + 1 / size) * forms.infinite(ends[1])
         else:
             way = forms.infinite(ends[0]) + forms.infinite(ends[1])
-            place, slope = (high if low is None else low) + size * way, size * (-way if low is None else way)
+            start = next(end for end in (low, high) if end is not None)
+            place, slope = start + size * way, size * (-way if low is None else way)
         return estimate(body.body, {**values, body.variable: place}), slope * speed
 
     return at

@@ -25,10 +25,10 @@ from lemmacheck.kernel.tree import (
     expression,
     variable_names,
 )
+from lemmacheck.search.analysis.integral_test import bracket
 from lemmacheck.search.analysis.looks import remembered
 from lemmacheck.search.analysis.paths import paths
 from lemmacheck.search.analysis.ratios import BITS, likely_constants, runs_away
-from lemmacheck.search.analysis.sum_bounds import bracket
 from lemmacheck.search.analysis.wording import readable
 from lemmacheck.search.beyond.engine import Search, tactic
 from lemmacheck.search.beyond.estimates import estimate

@@ -88,18 +88,16 @@ def _derivative(statement: Statement, term: Expr, search: Search) -> tuple[Expr,
 
     def avoid_edges(tree: Expr) -> None:
         nonlocal around
-        for edge in dict.fromkeys(_edges(tree, here.name)):
-            if forms.is_scalar(edge) and here.name in variable_names(edge):
-                if known(around).sign(convert(edge, known(around))) not in (POSITIVE, NEGATIVE):
-                    value = convert(substitute(edge, {here.name: point}), context)
-                    if (sign := seen(context, value)) not in (POSITIVE, NEGATIVE):
-                        raise (
-                            NotEvident(Constraint(value, NONZERO))
-                            if sign
-                            else Rejected("the point is at an edge")
-                        )
-                    positive.append(Template(here.name, edge if sign == POSITIVE else -edge))
-                    around = assuming(around, positive[-1].body > 0)
+        for edge in dict.fromkeys(filter(forms.is_scalar, _edges(tree, here.name))):
+            term = convert(edge, known(around))
+            if here.name not in term.variables or known(around).sign(term) in (POSITIVE, NEGATIVE):
+                continue
+            value = convert(substitute(edge, {here.name: point}), context)
+            require(sign := seen(context, value), "the point is at an edge")
+            if sign == NONZERO:
+                raise NotEvident(Constraint(value, NONZERO))
+            positive.append(Template(here.name, edge if sign == POSITIVE else -edge))
+            around = assuming(around, positive[-1].body > 0)
 
     # A closed form may need the variable to keep the sign that it has at the point.
     if not forms.is_scalar(function.body) and seen(context, convert(scalar(point), context)) == POSITIVE:

@@ -8,6 +8,7 @@ from typing import Any
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.analysis.intervals import Interval, known
 from lemmacheck.kernel.analysis.paths import limit_of
+from lemmacheck.kernel.balls import enclose
 from lemmacheck.kernel.beyond import divergence
 from lemmacheck.kernel.beyond.statements import fresh, relation_of
 from lemmacheck.kernel.encoding import Rejected
@@ -36,7 +37,8 @@ def _holes(term: Expr) -> Iterator[Expr]:
             to_tree, roots(convert(edge.left - edge.right, context), interval.here.name, context)
         ):
             if not any(context.holds(Relation(root, "=", end)) for end in ends):
-                yield from (root, *((root + end) / 2 for end in ends), root + 1, root - 1)
+                places = (root, *((root + end) / 2 for end in ends), root + 1, root - 1)
+                yield from (place for place in places if not enclose(interval.body(place), {}).is_finite())
 
 
 def _flaws(term: Expr) -> Iterator[tuple[Any, dict[str, Any]]]:

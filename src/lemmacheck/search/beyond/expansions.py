@@ -46,9 +46,9 @@ from lemmacheck.kernel.tree import (
     substitute,
     variable_names,
 )
+from lemmacheck.search.analysis.integral_test import bracket, within_bracket
 from lemmacheck.search.analysis.looks import patiently, tidy, values_of
 from lemmacheck.search.analysis.paths import paths
-from lemmacheck.search.analysis.sum_bounds import bracket, within_bracket
 from lemmacheck.search.analysis.wording import factored, readable
 from lemmacheck.search.beyond.engine import Search, tactic
 from lemmacheck.search.beyond.general import terms_of
@@ -75,10 +75,10 @@ def _is_expansion(goal: Statement) -> bool:
 
 @tactic(5, asymptotic=True)
 def near_the_end(goal: Statement, search: Search) -> Proof | None:
-    if _is_expansion(goal) and terms_of(goal.conclusion):
-        if missing := [part for part in nearness(goal) if part not in goal.conditions]:
-            return search.by(goal, expansions.near_enough, condition=missing[0])
-    return None
+    if not _is_expansion(goal) or not terms_of(goal.conclusion):
+        return None
+    missing = [part for part in nearness(goal) if part not in goal.conditions]
+    return search.by(goal, expansions.near_enough, condition=missing[0]) if missing else None
 
 
 @tactic(-1, "series", asymptotic=True)
@@ -177,7 +177,7 @@ def _unbounded_part(exponent: Term, approach: Approach) -> Term:
     return exponent
 
 
-def _correction(goal: Statement, values: dict[Expr, Expr]) -> dict[str, Expr]:
+def _correction(goal: Statement, values: dict[Expr, Expr]) -> dict[str, Any]:
     """The first power at which the two sides differ, and its right coefficient, for all the fixed variables."""
     relation, limit = replaced(relation_of(goal, "="), values), limit_of(goal)
     assert limit is not None
@@ -212,7 +212,7 @@ def failing_expansion(goal: Statement, search: Search) -> Proof | None:
         return None
     near = nearness(goal) if terms_of(goal.conclusion) else []
     values = values_of(assuming(goal, *near), goal.conclusion, search)
-    shared = {
+    shared: dict[str, Any] = {
         "parameter": fresh(goal, "m").name,
         "near": near,
         "terms": list(values),

@@ -20,7 +20,7 @@ from lemmacheck.kernel.goals import NotEvident
 from lemmacheck.kernel.normal import convert, rebuild
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.region import Constraint
-from lemmacheck.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
+from lemmacheck.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO
 from lemmacheck.kernel.terms import ONE, Term, number, to_tree, variable
 from lemmacheck.kernel.tree import TRUE, Expr, Relation, Statement, substitute, variable_names
 from lemmacheck.search.analysis.looks import (
@@ -86,7 +86,7 @@ def _numerically(extremum: Extremum, body: Expr) -> list[Term]:
     """A rational near the best point of a term in one variable."""
     name, region = extremum.here.name, Region(known(extremum.inside), [extremum.here.name])
 
-    def score(coordinate: float) -> tuple[float, Any]:
+    def score(coordinate: float) -> tuple[arb, Any]:
         place = region.place(dict.fromkeys(region.names, coordinate))
         value = enclose(body, place.values) if place else arb.nan()
         return (
@@ -176,6 +176,10 @@ def best_place(goal: Statement, term: Expr, search: Search) -> Place:
     extremum, found = _places(goal, term, search)
     context, inside = known(extremum.statement), known(extremum.inside)
     body = closed_form(extremum.inside, extremum.body(extremum.here), search)
+    for place in (place for place in found if place.stationary):
+        for atom in convert(place.arguments["place"], context).all_atoms:
+            if atom.function == "log" and context.sign(atom.arguments[0]) & ZERO:
+                raise NotEvident(Constraint(atom.arguments[0], POSITIVE))
     usable = [place for place in found if _always(place, context)]
     for place in usable:
         ahead = all(
@@ -212,16 +216,17 @@ def one_side(goal: Statement, search: Search) -> Proof | None:
         return search.by(goal, extrema.extremum_bounded, closed=_is_closed(extremum))
     context = known(extremum.statement)
     for place in _places(goal, relation.left, search)[1]:
-        enough = extremum.beyond(to_tree(place.value), relation.right)
-        if _always(place, context) and (not forms.is_scalar(enough) or looks_true(context, enough)):
-            if proof := search.attempt(_method(place, search), goal):
-                return proof
+        reached = extremum.beyond(relation.left, to_tree(place.value))
+        usable = _always(place, context) and looks_enough(goal, reached)
+        if usable and (proof := search.attempt(_method(place, search), goal)):
+            return proof
     return None
 
 
 @tactic(15)
 def extremum_has_value(goal: Statement, search: Search) -> Proof | None:
-    return patiently(search, extrema.extremum_exists)(goal) if is_call(wants_value(goal), *KINDS) else None
+    term = wants_value(goal)
+    return patiently(search, extrema.extremum_exists)(goal) if term and is_call(term, *KINDS) else None
 
 
 @tactic(25, "cases")

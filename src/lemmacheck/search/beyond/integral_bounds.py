@@ -5,11 +5,12 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 from flint import arb, ctx
 
 from lemmacheck.kernel import forms
-from lemmacheck.kernel.analysis.intervals import Interval, known, scalar
+from lemmacheck.kernel.analysis.intervals import JUMPING, Interval, known, scalar
 from lemmacheck.kernel.analysis.quadrature import enclose_integral
 from lemmacheck.kernel.balls import enclose
 from lemmacheck.kernel.beyond import integrals
@@ -29,12 +30,13 @@ from lemmacheck.kernel.tree import (
     Relation,
     Statement,
     all_of,
+    call,
     expression,
     variable_names,
 )
-from lemmacheck.search.analysis.looks import looks_enough, looks_true, remembered, seen
+from lemmacheck.search.analysis.integral_test import integral_test
+from lemmacheck.search.analysis.looks import looks_enough, looks_true, remembered
 from lemmacheck.search.analysis.majorants import candidates, directions, from_claim
-from lemmacheck.search.analysis.sum_bounds import integral_test
 from lemmacheck.search.beyond.engine import Known, Search, tactic
 from lemmacheck.search.beyond.general import abstracted, following, is_call, open_terms, wants_value
 from lemmacheck.search.beyond.integrals import evaluated, order_of_ends, through
@@ -125,9 +127,7 @@ def _enclosure(interval: Interval, bits: int, search: Search) -> Known:
 def by_quadrature(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
     if not variable_names(term) and (interval := _open_interval(goal, term, search)):
         for bits in BITS[: 1 + search.round]:
-            yield remembered(
-                search, ("quadrature", term, bits), lambda bits=bits: _enclosure(interval, bits, search)
-            )  # type: ignore[misc]
+            yield remembered(search, ("quadrature", term, bits), partial(_enclosure, interval, bits, search))
 
 
 def _scalings(interval: Interval) -> Iterator[tuple[Term, Term]]:
@@ -157,7 +157,7 @@ def scaled(interval: Interval, search: Search) -> Known | None:
                 end if forms.infinite(end) else to_tree(quotient(convert(end, context) - shift, stretch))
                 for end in interval.ends.values()
             ]
-            if seen(context, stretch) != POSITIVE or any(map(variable_names, ends)):
+            if context.sign(stretch) != POSITIVE or any(map(variable_names, ends)):
                 continue
             inside = known(interval.between(*ends))
             moved = convert(interval.body(to_tree(shift) + to_tree(stretch) * here), inside) * stretch
@@ -183,10 +183,8 @@ def scaled(interval: Interval, search: Search) -> Known | None:
 def by_scaling(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
     interval = _open_interval(goal, term, search) if variable_names(term) else None
     if interval and not _has_closed_form(interval, search):
-        if found := remembered(
-            search, ("scaling", interval.statement, term), lambda: scaled(interval, search)
-        ):
-            yield found
+        found = remembered(search, ("scaling", interval.statement, term), partial(scaled, interval, search))
+        yield from [found] if found else []
 
 
 def _by_function(interval: Interval, comparison: Comparison, function: Term, search: Search) -> Known:
@@ -228,6 +226,25 @@ def by_comparison(goal: Statement, term: Expr, search: Search) -> Iterator[Known
             key, limit = ("comparison", goal, term, comparison), MOST_BOUNDS if search.round else 1
             found = _comparisons(goal, interval, comparison, search)
             yield from remembered(search, (*key, limit), lambda: list(itertools.islice(found, limit)))  # noqa: B023
+
+
+@tactic(16, "the comparison test")
+def dominated(goal: Statement, search: Search) -> Proof | None:
+    """An integrand that jumps converges if a simpler one bounds its size."""
+    term = wants_value(goal)
+    if (
+        term is None
+        or not forms.calls(term, *JUMPING)
+        or not (interval := _open_interval(goal, term, search))
+    ):
+        return None
+    size = call("abs", interval.body(interval.here))
+    for bound in (call("abs", to_tree(candidate)) for candidate, _ in candidates(interval)):
+        if looks_true(known(interval.inside), size <= bound):
+            majorant = Template(interval.here.name, bound)
+            if proof := search.attempt(search.by, goal, integrals.integral_dominated, majorant=majorant):
+                return proof
+    return None
 
 
 @tactic(42, "comparison with an integral")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.analysis.intervals import Interval, differentiated, known, scalar
 from lemmacheck.kernel.beyond import integrals
-from lemmacheck.kernel.beyond.statements import claiming, range_of
+from lemmacheck.kernel.beyond.statements import claiming, range_of, require
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.goals import NotEvident
@@ -15,7 +15,7 @@ from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.region import Constraint
 from lemmacheck.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO
 from lemmacheck.kernel.terms import to_tree
-from lemmacheck.kernel.tree import TRUE, Expr, Relation, Statement, expression
+from lemmacheck.kernel.tree import TRUE, Expr, Relation, Statement, expression, relation
 from lemmacheck.search.analysis.antiderivatives import antiderivative
 from lemmacheck.search.analysis.looks import by_cases, closed_form, patiently, remembered, seen, tidy
 from lemmacheck.search.analysis.pieces import crossing, smoothed
@@ -77,14 +77,14 @@ def _in_either_order(statement: Statement, term: Expr, search: Search) -> tuple[
     """The value, if the integrand has one antiderivative on the whole line, or on the positive half."""
     found, context = range_of(term, "integral"), known(statement)
     positive = all(context.holds(scalar(end) > 0) for end in (found.low, found.high))
-    ends = {"low": expression(0) if positive else -forms.INFINITY, "high": forms.INFINITY}
-    interval = Interval(statement, found.between(**ends), "integral")
+    low, high = expression(0) if positive else -forms.INFINITY, forms.INFINITY
+    interval = Interval(statement, found.between(low, high), "integral")
     name, inside = interval.here.name, known(interval.inside)
     integrand = convert(closed_form(interval.inside, interval.body(interval.here), search), inside)
     if smoothed(integrand, name, inside)[2] or (function := antiderivative(integrand, name, inside)) is None:
         raise Rejected("no antiderivative was found")
     template = Template(name, to_tree(function))
-    method = search.using(integrals.fundamental_inside, antiderivative=template, **ends)
+    method = search.using(integrals.fundamental_inside, antiderivative=template, low=low, high=high)
     return tidy(template(found.high) - template(found.low), context), method
 
 
@@ -103,10 +103,11 @@ def integral_value(goal: Statement, term: Expr, search: Search) -> Iterator[Know
         # One formula may serve on both sides of a sign, and at its edge.
         cases = [claiming(statement, TRUE, part) for part in (tree > 0, tree < 0)]
         values = {evaluated(case, term, search)[0] for case in cases if not known(case).contradictory}
-        if len(values) == 1:
-            yield Known(
-                Relation(term, "=", values.pop()), lambda goal: by_cases(goal, search, needed, search.prove)
-            )
+        require(len(values) == 1, "the formula depends on a sign")
+        value, edge = values.pop(), claiming(statement, TRUE, relation(tree, "=", 0))
+        if not known(edge).contradictory and order_of_ends(edge, term) == 0:
+            require(not seen(known(edge), convert(value, known(edge))), "the formula fails on an empty range")
+        yield Known(Relation(term, "=", value), lambda goal: by_cases(goal, search, needed, search.prove))
     else:
         yield Known(Relation(term, "=", value), method)
 
@@ -133,6 +134,6 @@ def integral_by_cases(goal: Statement, search: Search) -> Proof | None:
 
 @tactic(15, "the comparison test")
 def convergence(goal: Statement, search: Search) -> Proof | None:
-    if not is_call(wants_value(goal), "integral"):
+    if not (term := wants_value(goal)) or not is_call(term, "integral"):
         return None
     return patiently(search, integrals.integral_converges)(goal)
