@@ -112,7 +112,9 @@ def proved(goal: Statement, search: Search, known: Known) -> Known | None:
 
 def signed(goal: Statement, search: Search, after: Method, terms: list[Expr] | None = None) -> Proof:
     """Add the sign of each term that has one."""
-    terms = all_terms(goal) if terms is None else terms
+    if terms is None:
+        own = outer_forms(goal.conclusion)
+        terms = [term for term in all_terms(goal) if term in own or not forms.is_average(term)]
     for position, term in enumerate(terms):
         options = _sign_lemmas(goal, term, search)
         if any(part in goal.conditions for known in options for part in conjuncts(known.formula)):

@@ -276,7 +276,12 @@ def without_value(goal: Statement, search: Search) -> Proof | None:
                 return proof
             if is_call(term, "sum") and forms.infinite(term.arguments[3]):
                 for scale, signed in ((1000, True), (-1000, True), (1000, False)):
-                    more = {"term": term, "start": 100, "size": expression(scale), "signed": signed}
+                    more: dict[str, Any] = {
+                        "term": term,
+                        "start": 100,
+                        "size": expression(scale),
+                        "signed": signed,
+                    }
                     if proof := _shown(goal, search, witnesses.diverges, "undefined", iter(options), **more):
                         return proof
     return None

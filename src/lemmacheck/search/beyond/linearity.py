@@ -26,7 +26,15 @@ from lemmacheck.kernel.tree import (
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import Known, Method, Search, Stuck, tactic
 from lemmacheck.search.beyond.finishing import aligned, all_terms, proved, with_lemmas
-from lemmacheck.search.beyond.general import following, is_call, lemma, open_terms, terms_of, wants_value
+from lemmacheck.search.beyond.general import (
+    abstracted,
+    following,
+    is_call,
+    lemma,
+    open_terms,
+    terms_of,
+    wants_value,
+)
 from lemmacheck.search.beyond.telescoping import Summand
 
 MOST_SUMS = 8
@@ -115,7 +123,8 @@ def pointwise(search: Search) -> Method:
     def method(goal: Statement) -> Proof:
         if len(sums_of(all_terms(goal))) < 2:
             return search.lightly(goal)
-        return search.attempt(search.lightly, goal) or expanding(goal, search, search.lightly)
+        by_algebra = forms.laws(goal) and search.attempt(expanding, goal, search, abstracted(search))
+        return by_algebra or search.attempt(search.lightly, goal) or expanding(goal, search, search.lightly)
 
     return method
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from flint import ctx
+from flint import arb, ctx
 
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond import ranges
@@ -84,7 +84,7 @@ def _sizes(goal: Statement, lengths: tuple[int, ...]) -> Iterator[Point]:
         exact = {**choices, **{name: PLAIN[0] * value for name, value in offsets.items()}}
         with ctx.workprec(estimates.BITS):
             lowest = region.place({**choices, **dict.fromkeys(names, -math.inf)}) if not any(row) else None
-            modest = lowest and all(abs(lowest.values[name]) <= MOST_CHOICES for name in names)
+            modest = lowest and all(abs(arb(lowest.values[name])) <= MOST_CHOICES for name in names)
             place = lowest if modest else region.place(exact) or (region.place(choices) if any(row) else None)
         if place and (sizes := {name: place.exact()[name] for name in names}) not in seen:
             seen.append(sizes)
