@@ -78,7 +78,7 @@ def test_damaged_text_is_read_or_refused(name, read, samples, tmp_path):
     assert kinds == {True, False}
 
 
-@pytest.mark.parametrize(("encoding", "ending"), [("utf-8-sig", "\r\n"), ("utf-8", "\r"), ("utf-16", "\r\n")])
+@pytest.mark.parametrize(("encoding", "ending"), [("utf-8-sig", "\r\n"), ("utf-8", "\r")])
 @pytest.mark.parametrize(
     ("source", "read"), [("bounds/covering.claims", read_file), ("docs/example/paper.tex", read_paper)]
 )

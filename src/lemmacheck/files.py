@@ -1,6 +1,5 @@
 """Reading and showing users' text, and writing outputs so that an interrupted run leaves no half-written file."""
 
-import codecs
 import contextlib
 import os
 import unicodedata
@@ -34,13 +33,11 @@ def recording_reads() -> Iterator[dict[Path, Stamp]]:
 
 
 def read_text(path: Path) -> str:
-    """Return the text of a UTF-8 or UTF-16 file, without a byte-order mark and with plain newlines."""
+    """Return the text of a UTF-8 file, without a byte-order mark and with plain newlines."""
     if (reads := _reads.get(None)) is not None:
         reads.setdefault(path, stamp(path))
     try:
-        content = path.read_bytes()
-        is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return content.decode("utf-16" if is_wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         message = "This file is not UTF-8. Save it again with the encoding UTF-8."

@@ -53,9 +53,10 @@ def test_files_as_editors_save_them_give_the_clean_result(tmp_path, saved):
     assert read_file(path) == read_text(SAMPLE, str(path))
 
 
-def test_a_file_that_is_not_utf8_is_refused_with_that_cause(tmp_path):
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_file_that_is_not_utf8_is_refused_with_that_cause(tmp_path, encoding):
     path = tmp_path / "old.claims"
-    path.write_bytes("Café: 1 < 2".encode("cp1252"))
+    path.write_bytes("Café: 1 < 2".encode(encoding))
     with pytest.raises(LemmacheckError, match="not UTF-8"):
         read_file(path)
 

@@ -167,7 +167,8 @@ def test_files_as_windows_saves_them_give_the_clean_result(tmp_path, encoding):
     assert (display.reading, display.location.line) == ("x < 2*x for x > 0", 3)
 
 
-def test_utf16_without_its_mark_is_refused_with_that_cause(tmp_path):
-    (tmp_path / "paper.tex").write_text(f"Café {GOOD}", encoding="utf-16-le")
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
+def test_utf16_is_refused_with_that_cause(tmp_path, encoding):
+    (tmp_path / "paper.tex").write_text(f"Café {GOOD}", encoding=encoding)
     with pytest.raises(LemmacheckError, match="not UTF-8"):
         read_paper(tmp_path / "paper.tex")
