@@ -108,7 +108,9 @@ def abstract(statement: Statement) -> list[Statement]:
     for term in terms + unknown:
         values[term] = variable = fresh(scalar, "S")
         scalar = declaring(scalar, variable)
-    conditions = tuple(replaced(part, values) for part in statement.conditions if is_plain(part))
+    conditions = tuple(
+        replaced(part, values) for part in map(as_formula, statement.conditions) if is_plain(part)
+    )
     scalar = replace(scalar, conditions=conditions, conclusion=replaced(statement.conclusion, values))
     return [*(claiming(statement, has_value(term)) for term in unknown), scalar_part(scalar)]
 

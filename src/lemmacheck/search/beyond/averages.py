@@ -13,13 +13,14 @@ from lemmacheck.kernel.beyond.randomness import (
     random_terms,
     surely,
 )
-from lemmacheck.kernel.beyond.statements import canonical, replaced, same
+from lemmacheck.kernel.beyond.statements import canonical, replaced, same, transformed
 from lemmacheck.kernel.calculus import derivative
 from lemmacheck.kernel.factoring import quotient
 from lemmacheck.kernel.terms import NOUGHT, ONE, Term, number
 from lemmacheck.kernel.tree import (
     Call,
     Expr,
+    Number,
     Relation,
     Statement,
     call,
@@ -130,6 +131,14 @@ def conditioning(goal: Statement, term: Expr, search: Search) -> Iterator[Known]
         yield lemma(goal, search, probability.by_weight, term=term, variable=variable, nonnegative=signed)
 
 
+def _even_power(node: forms.Node) -> forms.Node:
+    """|y|^2 is y^2."""
+    match node:
+        case Call("pow", [Call("abs", [inner]), Number(power)]) if power % 2 == 0:
+            return inner**power
+    return node
+
+
 def _two_valued(goal: Statement, variable: Expr) -> bool:
     return law_of(goal, variable).name in ("Bernoulli", "Rademacher")
 
@@ -157,7 +166,7 @@ def expectation(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
         yield lemma(goal, search, expectations.variance, term=term)
     if not is_call(term, "E"):
         return
-    body, algebra = body_of(term), Algebra(goal)
+    body, algebra = transformed(body_of(term), _even_power), Algebra(goal)
     variables, expanded = variables_of(goal, body), algebra.term(body)
     if len(variables) == 1 and not forms.calls(body, *ranges.JOINS) and _two_valued(goal, variables[0]):
         yield from conditioning(goal, term, search)

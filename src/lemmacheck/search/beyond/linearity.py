@@ -97,9 +97,12 @@ def expanding(
                 "comparison": "=",
             }
             premises = sums.add_up(goal, **arguments).premises
-            return search.by(
-                goal, sums.add_up, [pointwise(search), *[None] * len(premises[1:]), rest], **arguments
+            nested = any(
+                span.body.variable in variable_names(inner.tree)
+                for inner in sums_of(terms_of(span.body.body))
             )
+            each = pointwise(search) if nested else search.lightly
+            return search.by(goal, sums.add_up, [each, *[None] * len(premises[1:]), rest], **arguments)
         if (place := _offset(span)) is not None:
             algebra, index = Algebra(goal), Variable(span.body.variable)
             for reflect, offset in ((False, index - place), (True, place + index)):
