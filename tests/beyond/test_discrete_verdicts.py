@@ -9,6 +9,7 @@ import pytest
 from lemmacheck.checking.results import Link, Result, exit_status
 from lemmacheck.errors import LemmacheckError
 from lemmacheck.kernel.encoding import Rejected, fingerprint
+from lemmacheck.kernel.points import value
 from lemmacheck.kernel.replay import replay
 from lemmacheck.language import parse_claim, read_text, show
 from lemmacheck.search import decide
@@ -98,6 +99,14 @@ def test_a_proof_needs_an_example_and_can_be_explained():
 )
 def test_conditions_that_clash_make_a_claim_vacuous(claim):
     assert replay(statement(claim), certificate(claim)).verdict == "vacuous"
+
+
+def test_a_counterexample_comes_with_both_sides():
+    claim = "P(X > 0) + sum(1/k, k, 1, 3) <= 2 for X ~ Normal(0, 1)"
+    sides = replay(statement(claim), certificate(claim)).sides
+    assert [float(value(side, {})) for side in (sides.left, sides.right)] == pytest.approx(
+        [1 / 2 + 11 / 6, 2]
+    )
 
 
 def test_a_witness_gives_whole_sequences():

@@ -125,8 +125,9 @@ def _judge(index: int, alone: Statement, certificate: dict[str, Any], explain: b
     if link.verdict in ("refuted", "undefined"):
         link = replace(link, witness={name: show(value) for name, value in judgement.witness.items()})
     yield Progress(index, link)
-    if link.verdict == "refuted" and isinstance(alone.conclusion, Relation) and is_scalar(alone):
-        left, right = side_values(alone.conclusion, judgement.witness)
+    sides = alone.conclusion if is_scalar(alone) else judgement.sides
+    if link.verdict == "refuted" and isinstance(sides, Relation):
+        left, right = side_values(sides, judgement.witness if is_scalar(alone) else {})
         yield Progress(index, replace(link, left=left, right=right))
     if link.verdict in ("proved", "vacuous") and explain:
         from lemmacheck.search.explain import explain as steps

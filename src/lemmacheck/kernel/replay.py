@@ -21,6 +21,8 @@ class Judgement:
     clashing: tuple[int, ...] = ()
     facts: tuple[str, ...] = ()
     uses_z3: bool = False
+    # For a counterexample beyond scalars: a relation between numbers that equal its two sides, if one is known.
+    sides: Relation | None = None
     # What else was established, such as a constant that works: phrases, with trees for their named fields.
     notes: tuple[tuple[str, dict[str, Any]], ...] = ()
 

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from lemmacheck.kernel import beyond
-from lemmacheck.kernel.beyond.steps import replayed, require_meaning, scalar_goals
-from lemmacheck.kernel.proofs import check
+from lemmacheck.kernel import beyond, forms
+from lemmacheck.kernel.beyond.ranges import unrolled
+from lemmacheck.kernel.beyond.steps import apply, replayed, require_meaning, scalar_goals
+from lemmacheck.kernel.proofs import Proof, check
 from lemmacheck.kernel.replay import Certificate, Judgement
-from lemmacheck.kernel.tree import Statement
+from lemmacheck.kernel.tree import Relation, Statement, variable_names
 
 beyond.load()
 
@@ -17,6 +18,19 @@ PARTS = {
     "undefined": ("undefined",),
     "vacuous": ("vacuous",),
 }
+
+
+def _sides(statement: Statement, step: Proof) -> Relation | None:
+    """Follow a replayed counterexample for as long as it only rewrites the claim's two sides."""
+    goal, step = apply(statement, step, "refuted").evidence.premises[0], step["then"][0]
+    while step["rule"] in ("equal", "unroll", "merge", "peel"):
+        goal, step = apply(goal, step).evidence.premises[-1], step["then"][-1]
+    claim = unrolled(goal.conclusion)
+    return (
+        claim
+        if isinstance(claim, Relation) and forms.is_scalar(claim) and not variable_names(claim)
+        else None
+    )
 
 
 def judge(statement: Statement, certificate: Certificate) -> Judgement:
@@ -36,5 +50,7 @@ def judge(statement: Statement, certificate: Certificate) -> Judgement:
                 )
             if step is certificate[part] and part in ("refuted", "undefined"):
                 judgement = replace(judgement, witness=applied.evidence.witness, term=applied.evidence.term)
+    if judgement.verdict == "refuted" and certificate["refuted"]["rule"] == "counterexample":
+        judgement = replace(judgement, sides=_sides(statement, certificate["refuted"]))
     clashing = tuple(range(len(statement.conditions))) if judgement.verdict == "vacuous" else ()
     return replace(judgement, facts=tuple(sorted(facts)), clashing=clashing)

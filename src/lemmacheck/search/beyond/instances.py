@@ -115,20 +115,28 @@ def no_point(goal: Statement, search: Search) -> Proof | None:
 @tactic(5, shows="undefined")
 def improper_range(goal: Statement, search: Search) -> Proof | None:
     for term in witnesses.unbound_terms(goal.conclusion) if isinstance(goal.conclusion, Relation) else ():
-        if isinstance(term, Call) and term.function in ranges.JOINS:
-            needed = scalar_part(ranges.whole_ends(goal, range_of(term, term.function)))
-            if forms.is_scalar(needed) and not search.holds(needed):
-                finding = Refuter(replace(needed, variables=fixed_names(goal))).glance(
-                    time.monotonic() + GLANCE
-                )
-                pinned = (
-                    Relation(Variable(name), "=", value)
-                    for name, value in (finding.point if finding else {}).items()
-                )
-                for options in itertools.islice(
-                    _examples(assuming(goal, *pinned), search), 1 if finding else 0
-                ):
-                    return _shown(goal, search, witnesses.bad_range, "undefined", options, term=term)
+        if (
+            isinstance(term, Call)
+            and term.function in ranges.JOINS
+            and (point := _improper_point(goal, term, search))
+        ):
+            pinned = assuming(goal, *(Relation(Variable(name), "=", value) for name, value in point.items()))
+            for options in _examples(pinned, search):
+                return _shown(goal, search, witnesses.bad_range, "undefined", options, term=term)
+    return None
+
+
+def _improper_point(goal: Statement, term: Call, search: Search) -> Point | None:
+    """A point at which an end is not whole, or an extreme has no terms. Short ranges make plainer witnesses."""
+    span = range_of(term, term.function)
+    needed = replace(scalar_part(ranges.whole_ends(goal, span)), variables=fixed_names(goal))
+    if not forms.is_scalar(needed) or search.holds(needed):
+        return None
+    for narrowed in [assuming(needed, span.high <= span.low + 1)] * (not forms.infinite(span.high)) + [
+        needed
+    ]:
+        if finding := Refuter(narrowed).glance(time.monotonic() + GLANCE):
+            return finding.point
     return None
 
 
