@@ -32,6 +32,7 @@ from property_tests.oracle import Unclear, Undefined
 
 ORACLE, FINE = Numerical(bits=160), Numerical(bits=700)
 POINTS = 6
+BOUND = r"\bt\b"
 BODIES = (  # noqa: SIM905
     "t^U; t^U*exp(-V*t); exp(U*t - t^2); 1/(t - U); 1/(t^2 + U); abs(t - U); min(t, U)*V; max(t^2, U); t^U*log(t); "
     "U*t - exp(t); U/t + V*t; floor(t)*U; sqrt(U - t^2); (1 - t)^U*t^V; min(1, U*exp(-t)); sin(U*t)/t; U^t; t/t; "
@@ -76,7 +77,7 @@ def _body(rng):
 def _text(rng):
     body, condition, kind = _body(rng), random_range(rng, "x")[0], rng.randrange(10)
     if rng.random() < 0.1:
-        value = re.sub(r"\bt\b", "(x)", body)
+        value = re.sub(BOUND, "(x)", body)
         return f"integral({body}, t, 0, x) {rng.choice(['<=', '>='])} x*({value}) for {condition}"
     if kind < 4:
         form = "integral" if kind < 3 else rng.choice(["sup", "inf"])
@@ -84,6 +85,8 @@ def _text(rng):
     if kind == 4:
         return f"limit({body}, t, {rng.choice(['0', '0', '1', 'oo', 'oo', '-oo', 'x'])}) = 0 for {condition}"
     if kind == 5:
+        if rng.random() < 0.1:
+            body = f"integral({re.sub(BOUND, 's', body)}, s, {rng.choice(LOWS)}, t)"
         return f"diff({body}, t) = 0 for {condition}, {random_range(rng, 't')[0]}"
     if kind == 6:
         sign = rng.choice(["<~", ">~", "<~[x]"])

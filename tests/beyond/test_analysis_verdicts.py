@@ -58,6 +58,8 @@ PAIRS = [
     ("-1 <~ -x for 0 < x{}", " < 5", "", "refuted"),
     ("log(x) <~ x for x {} 0", ">", ">=", "undefined"),
     ("integral(floor(t)*exp({}*t), t, 0, oo) <= 1", "-1", "-1/2", "refuted"),
+    ("diff(integral(exp(-t)/t, t, x, oo), x) = {}exp(-x)/x for x > 0", "-", "", "refuted"),
+    ("integral(x^(a - 1)*(1 - x)^(a - 1), x, 0, 1) = gamma(a)^2/gamma({}) for a > 0", "2*a", "a", "refuted"),
     ("sum(t^(-a), t, 1, T) <~ T^(1 - a) for T integer, T >= 1, {}", "a = 1/2", "0 < a < 1", "refuted"),
 ]
 

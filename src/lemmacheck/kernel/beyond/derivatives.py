@@ -17,15 +17,27 @@ from lemmacheck.kernel.beyond.statements import (
     fresh,
     has_value,
     outer_forms,
+    range_of,
     relation_of,
     require,
+    within,
 )
 from lemmacheck.kernel.beyond.steps import rule
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.limits import Behaviour
 from lemmacheck.kernel.terms import to_tree
-from lemmacheck.kernel.tree import TRUE, Call, Expr, Relation, Statement, Variable, all_of, call
+from lemmacheck.kernel.tree import (
+    TRUE,
+    Call,
+    Expr,
+    Relation,
+    Statement,
+    Variable,
+    all_of,
+    call,
+    variable_names,
+)
 
 
 def at_point(statement: Statement, term: Expr, function: str) -> tuple[Variable, Template, Expr]:
@@ -119,3 +131,22 @@ def difference_quotient(statement: Statement) -> list[Statement]:
     limits = list(one_sided(statement, here, (function(here) - function(point)) / (here - point), point))
     require(len(limits) == 2 and all(finite for _, finite in limits), "there is no derivative")
     return [claiming(statement, Relation(to_tree(limit), "=", goal.right)) for limit, _ in limits]
+
+
+@rule("differentiate the integral in its end")
+def moving_end(statement: Statement, *, low: Expr, high: Expr) -> list[Statement]:
+    """On an open interval where the integral has a value and the integrand is continuous, this is its derivative."""
+    goal = relation_of(statement, "=")
+    here, function, point = at_point(statement, goal.left, "diff")
+    integral = range_of(function(here), "integral")
+    way, other = (1, integral.low) if integral.high == here else (-1, integral.high)
+    require(
+        here in (integral.low, integral.high) and here.name not in variable_names(integral.body(0) + other)
+    )
+    around = claiming(declaring(statement, here), TRUE, *within(here, low, high, strictly=True))
+    slope = Relation(way * integral.body(point), "=", goal.right)
+    return [
+        claiming(statement, all_of(has_value(point), *within(point, low, high, strictly=True), slope)),
+        claiming(around, all_of(exists(integral.body(here)), *continuity(integral.body(here), here.name))),
+        claiming(around, has_value(integral.tree)),
+    ]

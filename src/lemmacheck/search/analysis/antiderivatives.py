@@ -113,9 +113,16 @@ class _Integrator:
             if self.context.sign(power + 1) == ZERO:
                 return self.call("log", self.call("abs", self.here))
             return quotient(monomial * self.here, self.nonzero(power + 1))
+        sign = 1
+        for base, other in list(others.items()):
+            # A whole power keeps its base as x - 1, even beside a symbolic power of 1 - x.
+            if -base in others and (whole := other.rational) is not None and whole.q == 1:
+                others[-base] += others.pop(base)
+                sign *= -1 if whole.p % 2 else 1
         if len(others) == 1:
             ((base, other),) = others.items()
-            return self._binomial(power, base, other) or (self._quadratic(power, base, other))
+            found = self._binomial(power, base, other) or self._quadratic(power, base, other)
+            return None if found is None else found * sign
         return None
 
     def _exponential(self, monomial: Term, power: Term, exponent: Term) -> Term | None:

@@ -10,7 +10,7 @@ from lemmacheck.kernel.analysis.ratios import Ratio
 from lemmacheck.kernel.beyond import derivatives
 from lemmacheck.kernel.beyond.derivatives import at_point, one_sided, tending
 from lemmacheck.kernel.beyond.expansions import approaches
-from lemmacheck.kernel.beyond.statements import assuming, claiming, declaring, replaced, require
+from lemmacheck.kernel.beyond.statements import assuming, claiming, declaring, range_of, replaced, require
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.functions import FUNCTIONS
@@ -28,6 +28,7 @@ from lemmacheck.kernel.tree import (
     Statement,
     Variable,
     conjuncts,
+    expression,
     substitute,
     substitute_formula,
     variable_names,
@@ -140,6 +141,19 @@ def local_value(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
     if is_call(term, "limit", "diff"):
         value, method = evaluated(goal, term, search)
         yield Known(Relation(term, "=", value), method)
+
+
+@tactic(9, "series and derivatives", shows="value")
+def integrand_at_end(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
+    if is_call(term, "diff"):
+        here, function, point = at_point(goal, term, "diff")
+        integral, context = range_of(function(here), "integral"), known(claiming(goal, TRUE))
+        require(here in (integral.low, integral.high) and here.name not in variable_names(integral.body(0)))
+        low = expression(0) if context.holds(scalar(point) > 0) else -forms.INFINITY
+        value = integral.body(point) if integral.high == here else -integral.body(point)
+        yield Known(
+            Relation(term, "=", value), search.using(derivatives.moving_end, low=low, high=forms.INFINITY)
+        )
 
 
 @tactic(25, "cases")
