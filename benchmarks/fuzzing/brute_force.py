@@ -186,6 +186,9 @@ class BruteForce(Oracle):
                 [function(x) for x in law.ppf([(k + 0.5) / n for k in range(n)])] for n in (400, 100)
             )
             value = math.fsum(fine) / 400
+            # Where the outermost points carry weight, much more may lie beyond them, as for E(1/X).
+            if max(abs(fine[0]), abs(fine[-1])) > 20 * math.fsum(map(abs, fine)) / 400:
+                raise Unclear
             error = 6 * abs(value - math.fsum(coarse) / 100) + 4 * (max(fine) - min(fine)) / 400 + 1e-2
         if not math.isfinite(value + error):
             raise Unclear
