@@ -11,7 +11,7 @@ STUDY_FILES = (
     "bounds/*.claims",
     "bounds/*.py",
     "bounds/*.toml",
-    "bounds/certificates/**/*.json",
+    "bounds/certificates/*.*",
     "simulations/*.py",
     "figures/*.py",
 )
