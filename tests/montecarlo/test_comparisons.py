@@ -92,6 +92,11 @@ def test_a_trial_depends_on_its_own_point_and_index_only():
     assert len({*other["draw"], *among["draw"], *reseeded["draw"]}) == 85
 
 
+def test_a_parameter_that_another_processor_rounds_otherwise_gives_the_same_draws():
+    here, there, other = Run("test").trials(coin, grid(p=[0.3, 0.1 + 0.2, 0.30001]), count=5)
+    assert list(here["draw"]) == list(there["draw"]) != list(other["draw"])
+
+
 def test_infinite_ends_still_give_strict_json():
     text = json.dumps(decide(quantile([1.0]), at_most=2).to_json(), allow_nan=False)
     assert json.loads(text)["comparisons"][0]["high"] == "inf"

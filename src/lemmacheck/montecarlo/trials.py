@@ -42,11 +42,17 @@ class Batch:
     parameters: str
     indices: tuple[int, ...]
 
+    @property
+    def entropy(self) -> int:
+        """The last digits of a computed parameter differ between processors, so the seed ignores them."""
+        rounded = json.loads(self.parameters, parse_float=lambda digits: float(f"{float(digits):.10g}"))
+        name = self.stream.removesuffix(self.parameters) + json.dumps(rounded)
+        return int.from_bytes(hashlib.sha256(name.encode()).digest(), "big")
+
 
 def run_batch(trial: Trial, batch: Batch, code: Code | None) -> tuple[Batch, list[str]]:
     """Return each trial's statistics as JSON, so that fresh and stored results are the same."""
-    entropy = int.from_bytes(hashlib.sha256(batch.stream.encode()).digest(), "big")
-    results = []
+    entropy, results = batch.entropy, []
     with _one_thread():
         for index in batch.indices:
             rng = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=(index,)))
