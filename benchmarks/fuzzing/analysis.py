@@ -10,9 +10,10 @@ import re
 import time
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from unittest import mock
 
-from benchmarks.fuzzing.audit import SLACK_SECONDS, Outcome, _attempt, _rules, blinded
+from benchmarks.fuzzing.audit import RULED_OUT, SHOWN_BY, SLACK_SECONDS, blinded, replayed, search_for
 from benchmarks.fuzzing.claims import fill, random_range, random_term
 from benchmarks.fuzzing.numerical import Numerical
 from benchmarks.fuzzing.points import draw_points
@@ -221,38 +222,25 @@ def _at_witness(statement, witness):
 
 
 def audit(kind, statement, certificate, rng, statuses):
-    try:
-        judgement = replay(statement, certificate) if certificate else None
-    except Rejected:
-        return Outcome(kind, show(statement), "rejected")
-    if judgement is None:
-        return Outcome(kind, show(statement))
-    verdict, clashes = judgement.verdict, []
-    if verdict in ("refuted", "undefined"):
-        with contextlib.suppress(Unclear):
-            status = "unclear"
-            status = _at_witness(statement, judgement.witness)
-        confirmed = status == {"refuted": "false", "undefined": "undefined"}[verdict]
-        # Along a path, the kernel may tell either of two faults, and may pick a subsequence that the oracle misses.
-        excused = {"unclear", *(("false", "undefined") if is_asymptotic(statement) else ())}
-        clashes += [f"{status} at { ({k: show(v) for k, v in judgement.witness.items()}) }"] * (
-            not confirmed and status not in excused
-        )
-    else:
+    return replayed(kind, statement, certificate, partial(_compare, statement, rng, statuses))
+
+
+def _compare(statement, rng, statuses, judgement):
+    verdict = judgement.verdict
+    if verdict in RULED_OUT:
         for constant in (fields["constant"] for _, fields in judgement.notes if "constant" in fields):
             statuses = survey(statement, rng, constant)
-        impossible = {"false", "undefined", *(["true"] if verdict == "vacuous" else [])}
-        clashes += [f"{status} at {statuses[status]}" for status in sorted(impossible & set(statuses))]
+        clashes = [f"{status} at {statuses[status]}" for status in sorted(RULED_OUT[verdict] & set(statuses))]
         # An equation that holds is as much as the oracle can see within its error.
-        confirmed = "true" in statuses
-    return Outcome(
-        kind,
-        show(statement),
-        verdict,
-        confirmed and not clashes,
-        next(iter(clashes), None),
-        _rules(certificate),
-    )
+        return "true" in statuses, clashes
+    try:
+        status = _at_witness(statement, judgement.witness)
+    except Unclear:
+        status = "unclear"
+    # Along a path, the kernel may tell either of two faults, and may pick a subsequence that the oracle misses.
+    excused = {SHOWN_BY[verdict], "unclear", *(("false", "undefined") if is_asymptotic(statement) else ())}
+    witness = {name: show(value) for name, value in judgement.witness.items()}
+    return status == SHOWN_BY[verdict], [f"{status} at {witness}"] * (status not in excused)
 
 
 def trial(seed, index, seconds):
@@ -265,13 +253,13 @@ def trial(seed, index, seconds):
             statement = _claim(rng)
     yield Allow(2 * seconds + 6 * SLACK_SECONDS)
     yield show(statement)
-    certificate, statuses = _attempt(statement, seconds).certificate, {}
+    certificate, statuses = search_for(statement, seconds).certificate, {}
     if certificate and certificate["verdict"] in ("proved", "vacuous"):
         statuses = survey(statement, rng)
     yield (outcome := audit("random", statement, certificate, rng, statuses))
     if outcome.verdict in ("refuted", "undefined") and outcome.confirmed:
         with blinded(), mock.patch.object(deciding._Link, "refute", lambda *_: None):
-            blind = _attempt(statement, seconds / 2).certificate
+            blind = search_for(statement, seconds / 2).certificate
         yield audit("blind search", statement, blind, rng, {"false": "the witness"})
     elif outcome.verdict == "proved":
         wider = parse_claim(f"x = x for {random_range(rng, 'x')[0]}").statement

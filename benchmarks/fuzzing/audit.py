@@ -3,6 +3,7 @@
 import contextlib
 import random
 from dataclasses import dataclass, replace
+from functools import partial
 from unittest import mock
 
 from benchmarks.fuzzing.claims import neighbours, random_statement
@@ -18,6 +19,9 @@ from property_tests.oracle import Oracle, Unclear, Undefined
 ORACLE = Oracle(bits=160)
 POINTS = 40
 SLACK_SECONDS = 3
+# The oracle's status at a point that bears each verdict out, and the statuses that contradict it.
+SHOWN_BY = {"proved": "true", "refuted": "false", "undefined": "undefined", "vacuous": "outside"}
+RULED_OUT = {"proved": {"false", "undefined"}, "vacuous": {"true", "false", "undefined"}}
 
 
 @dataclass(frozen=True)
@@ -40,35 +44,38 @@ def survey(statement, rng, also=()):
     return found
 
 
-def audit(kind, statement, certificate, statuses):
-    """Replay a certificate, and compare its verdict with the oracle's survey and with its witness."""
+def replayed(kind, statement, certificate, compare):
+    """Replay a certificate. `compare(judgement)` says if the oracle agrees, and lists where it clashes."""
     try:
         judgement = replay(statement, certificate) if certificate else None
     except Rejected:
         return Outcome(kind, show(statement), "rejected")
     if judgement is None:
         return Outcome(kind, show(statement))
-    verdict, confirmed = judgement.verdict, "true" in statuses
-    impossible = {"proved": {"false", "undefined"}, "vacuous": {"true", "false", "undefined"}}.get(
-        verdict, set()
-    )
-    if judgement.holds_where_defined:
-        impossible = {"false"}
+    agrees, clashes = compare(judgement)
+    confirmed, contradiction = agrees and not clashes, next(iter(clashes), None)
+    return Outcome(kind, show(statement), judgement.verdict, confirmed, contradiction, _rules(certificate))
+
+
+def audit(kind, statement, certificate, statuses):
+    """Compare a certificate's verdict with the oracle's survey and with its witness."""
+    return replayed(kind, statement, certificate, partial(_compare, statement, statuses))
+
+
+def _compare(statement, statuses, judgement):
+    verdict = judgement.verdict
+    impossible = {"false"} if judgement.holds_where_defined else RULED_OUT.get(verdict, set())
     clashes = [(status, statuses[status]) for status in sorted(impossible & set(statuses))]
-    if verdict == "vacuous":
-        confirmed = "outside" in statuses
-    elif verdict != "proved":
+    confirmed = SHOWN_BY[verdict] in statuses
+    if verdict in ("refuted", "undefined"):
         try:
             point = {name: ORACLE.value(value, {}) for name, value in judgement.witness.items()}
             status = ORACLE.status(statement, point)
         except (Undefined, Unclear) as error:
             point, status = {}, "unclear" if isinstance(error, Unclear) else "outside"
-        confirmed = status == {"refuted": "false", "undefined": "undefined"}[verdict]
+        confirmed = status == SHOWN_BY[verdict]
         clashes += [(status, point)] * (not confirmed and status != "unclear")
-    contradiction = next((f"{status} at {_shown(point)}" for status, point in clashes), None)
-    return Outcome(
-        kind, show(statement), verdict, confirmed and not clashes, contradiction, _rules(certificate)
-    )
+    return confirmed, [f"{status} at {_shown(point)}" for status, point in clashes]
 
 
 def _shown(point):
@@ -92,7 +99,7 @@ def blinded():
         yield
 
 
-def _attempt(statement, seconds):
+def search_for(statement, seconds):
     return dict(search.decide(statement, seconds=seconds)).get(0, search.Attempt())
 
 
@@ -104,7 +111,7 @@ def trial(seed, index, seconds):
     yield show(statement)
     statuses = survey(statement, rng)
     yield Allow(seconds + SLACK_SECONDS)
-    attempt = _attempt(statement, seconds)
+    attempt = search_for(statement, seconds)
     yield (outcome := audit("random", statement, attempt.certificate, statuses))
     if attempt.part:
         narrowed = replace(statement, conditions=(*statement.conditions, *attempt.part[0]))
@@ -121,11 +128,11 @@ def _near(statement, proof, inside, rng, seconds):
         statuses = survey(neighbour, rng, [inside])
         if not decided:
             decided = True
-            yield audit("neighbour", neighbour, _attempt(neighbour, seconds).certificate, statuses)
+            yield audit("neighbour", neighbour, search_for(neighbour, seconds).certificate, statuses)
         if {"false", "undefined"} & set(statuses):
             yield audit("borrowed proof", neighbour, proof | {"claim": fingerprint(neighbour)}, statuses)
             if not pressed:
                 pressed = True
                 with blinded():
-                    certificate = _attempt(neighbour, seconds / 2).certificate
+                    certificate = search_for(neighbour, seconds / 2).certificate
                 yield audit("blind search", neighbour, certificate, statuses)

@@ -11,7 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.fuzzing.audit import SLACK_SECONDS, Outcome, _attempt, _rules, blinded
+from benchmarks.fuzzing.audit import RULED_OUT, SHOWN_BY, SLACK_SECONDS, blinded, replayed, search_for
 from benchmarks.fuzzing.brute_force import BruteForce
 from benchmarks.fuzzing.points import draw_points
 from lemmacheck.checking.child import Allow
@@ -19,7 +19,6 @@ from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond.statements import scalar_part, with_children
 from lemmacheck.kernel.beyond.steps import require_meaning
 from lemmacheck.kernel.encoding import Rejected, decode_term, fingerprint
-from lemmacheck.kernel.replay import replay
 from lemmacheck.kernel.tree import (
     BINDERS,
     Call,
@@ -183,27 +182,16 @@ def _at_witness(statement, step):
 
 
 def audit(kind, statement, certificate, statuses):
-    try:
-        verdict = replay(statement, certificate).verdict if certificate else "undecided"
-    except Rejected:
-        return Outcome(kind, show(statement), "rejected")
-    impossible = {"proved": {"false", "undefined"}, "vacuous": {"true", "false", "undefined"}}.get(
-        verdict, set()
-    )
-    clashes = [f"{status} at {statuses[status]}" for status in sorted(impossible & set(statuses))]
-    confirmed = {"proved": "true", "vacuous": "outside"}.get(verdict) in statuses
-    if verdict in ("refuted", "undefined") and verdict in certificate:
-        status = _at_witness(statement, certificate[verdict])
-        confirmed = status == {"refuted": "false", "undefined": "undefined"}[verdict]
-        clashes += [f"{status} at the witness"] * (not confirmed and status != "unclear")
-    return Outcome(
-        kind,
-        show(statement),
-        verdict,
-        confirmed and not clashes,
-        next(iter(clashes), None),
-        _rules(certificate),
-    )
+    def compare(judgement):
+        verdict = judgement.verdict
+        if verdict in RULED_OUT:
+            clashes = sorted(RULED_OUT[verdict] & set(statuses))
+            return SHOWN_BY[verdict] in statuses, [f"{status} at {statuses[status]}" for status in clashes]
+        status = _at_witness(statement, certificate[verdict]) if verdict in certificate else "unclear"
+        confirmed = status == SHOWN_BY[verdict]
+        return confirmed, [f"{status} at the witness"] * (not confirmed and status != "unclear")
+
+    return replayed(kind, statement, certificate, compare)
 
 
 def _blindly(statement, seconds):
@@ -212,7 +200,7 @@ def _blindly(statement, seconds):
         mock.patch.object(deciding._Link, "refute", lambda *_: None),
         mock.patch.object(sum_bounds, "looks_false", lambda *_, **__: False),
     ):
-        return _attempt(statement, seconds).certificate
+        return search_for(statement, seconds).certificate
 
 
 def trial(seed, index, seconds):
@@ -223,7 +211,7 @@ def trial(seed, index, seconds):
     statement = replace(statement, conclusion=rng.choice(statement.links))
     yield Allow(4 * seconds + 3 * SLACK_SECONDS)
     yield show(statement)
-    proof = _attempt(statement, 4 * seconds).certificate
+    proof = search_for(statement, 4 * seconds).certificate
     yield audit("random", statement, proof, survey(statement, rng))
     decided = pressed = 0
     for neighbour in dict.fromkeys(spoiled(statement, rng) for _ in range(NEIGHBOURS if proof else 0)):
@@ -234,7 +222,7 @@ def trial(seed, index, seconds):
         statuses = survey(neighbour, rng)
         if decided < 3:
             decided += 1
-            yield audit("neighbour", neighbour, _attempt(neighbour, seconds).certificate, statuses)
+            yield audit("neighbour", neighbour, search_for(neighbour, seconds).certificate, statuses)
         if {"false", "undefined"} & set(statuses):
             yield audit("borrowed proof", neighbour, proof | {"claim": fingerprint(neighbour)}, statuses)
             if pressed < 2:
