@@ -39,6 +39,10 @@ def paired_bars(items: Items) -> Items:
     return stack[0][1]
 
 
+def is_sum(items: Items) -> bool:
+    return any(item in ("+", "-") for item in paired_bars(items))
+
+
 def _group(opener: str, inside: list[Item]) -> Group:
     if len(inside) == 1 and is_group(inside[0], ABSOLUTE):  # ||x||
         return Group(NORM, inside[0].items, closer=NORM)

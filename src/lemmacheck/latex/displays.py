@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from lemmacheck.errors import Location
 from lemmacheck.kernel import forms
@@ -10,21 +9,20 @@ from lemmacheck.kernel.tree import Formula, Relation, Variable, variable_names
 from lemmacheck.language.binding import sequence_names
 from lemmacheck.language.document import SKIP_COMMENT, Claim, Display, Skipped
 from lemmacheck.language.scope import Scope
-from lemmacheck.language.tokens import Fault, Token, Unsupported, tokenize
-from lemmacheck.latex.atoms import UnknownCommand, grouped, token
+from lemmacheck.language.tokens import Fault, Token, tokenize
+from lemmacheck.latex.atoms import UnknownCommand
 from lemmacheck.latex.binding import nest
 from lemmacheck.latex.comments import Context, epsilons
-from lemmacheck.latex.conditions import DOTS, condition_tokens, refuse_logical_wedge
-from lemmacheck.latex.items import Item, cut, is_group, refusal, tight, written
+from lemmacheck.latex.conclusion import Conclusion
+from lemmacheck.latex.conditions import DOTS, condition_tokens
+from lemmacheck.latex.items import refusal, written
 from lemmacheck.latex.names import Glossary, lone_symbol, used_as_numbers
 from lemmacheck.latex.operators import sequences_in, spans_in
-from lemmacheck.latex.prose import words
 from lemmacheck.latex.rows import Chain, read_layout
 from lemmacheck.latex.sequences import with_sequences
-from lemmacheck.latex.symbols import ARROWS, BEYOND_SCALARS, HIDING, NOT_NUMBERS, RELATIONS
+from lemmacheck.latex.symbols import BEYOND_SCALARS, NOT_NUMBERS, RELATIONS
 
 MAX_TOKENS = 20_000
-_LINKS = RELATIONS | {*HIDING.values()}
 _NOT_SCALAR = frozenset({*BEYOND_SCALARS, *NOT_NUMBERS})
 _EVIDENT_FACTS = {
     "norm": "{0} >= 0",
@@ -70,10 +68,6 @@ def read_display(found: Formulae, context: Context, glossary: Glossary) -> Displ
         return found.skipped(fault.message)
 
 
-def _joined(parts: list[list[Token]], word: str) -> list[Token]:
-    return [found for part in parts for found in (*part, token(word))][:-1]
-
-
 def _assuming(scope: Scope, conditions: list[str]) -> Scope:
     return scope.assuming(tokenize(", ".join(conditions)), 0) if conditions else scope
 
@@ -95,8 +89,6 @@ class _Reading:
         self.scope = context.scope
         self.layout = read_layout(nest(found.tokens), found.environment)
         self.doubt: str | None = None
-        self.unread: list[Fault] = []
-        self.asides: list[int] = []
         self._take_trailing_ranges()
         self.notation = context.notation(glossary)
         self.notation.commented = found.is_requested or bool(self.scope.variables)
@@ -141,7 +133,10 @@ class _Reading:
 
     def display(self) -> Display | Skipped:
         found, notation = self.found, self.notation
-        conclusion = self._conclusion()
+        asserted = Conclusion(self.layout, notation)
+        conclusion = asserted.tokens()
+        if asserted.has_definition:
+            self.doubt = "It has a definition."
         self._assume_own_conditions()
         scope, opaque = self._with_sequences(conclusion), self.glossary.opaque
         names = scope.names_in(conclusion)
@@ -157,8 +152,8 @@ class _Reading:
         scope = _assuming(scope, [*(f"{name} real" for name in unranged), *facts])
         claim = scope.claim(conclusion, found.label, found.location)
         if self.doubt and all(map(_names_a_quantity, claim.statement.links)):
-            if self.unread:
-                raise self.unread[0]
+            if asserted.unread:
+                raise asserted.unread[0]
             if not found.is_requested:
                 return found.skipped("It reads like a definition or a hypothesis.", self._comment(unranged))
             if unranged:
@@ -178,9 +173,9 @@ class _Reading:
             unranged=tuple(name for name in unranged if name not in opaque),
             doubt=self.doubt,
             comment=self._comment(unranged),
-            asides=tuple(self.asides),
-            steps=self._steps(claim),
-            unread=self.unread[0].message if self.unread else None,
+            asides=tuple(asserted.asides),
+            steps=() if asserted.asides else self._steps(claim),
+            unread=asserted.unread[0].message if asserted.unread else None,
             has_odd_root=notation.has_odd_root,
         )
 
@@ -232,105 +227,8 @@ class _Reading:
             notes.append("`\\epsilon` and `\\varepsilon` both occur, and are read as one name")
         return (*dict.fromkeys(notes), *(f"left out as a remark: {remark}" for remark in self.layout.remarks))
 
-    def _conclusion(self) -> list[Token]:
-        chains = self.layout.chains
-        if not chains:
-            raise refusal("It has no formula.")
-        for chain in chains:
-            if said := next((words(item) for item in chain.items if " " in _prose(item)), None):
-                raise refusal(f"The words `{said}` are not understood.")
-        statements: list[list[Chain]] = []
-        for chain in chains:
-            statements += [[]] if not statements or chain.joint in ("next", "aside") else []
-            statements[-1].append(chain)
-        is_logic = [
-            any(chain.joint not in ("and", "next", "aside") for chain in found) for found in statements
-        ]
-        if any(is_logic):
-            if not all(is_logic):
-                raise refusal("It is not clear which statements a connective joins. Write `\\text{ and }`.")
-            return _joined([link for found in statements for link in self._implications(found)], "and")
-        runs: list[list[Token]] = []
-        for chain in chains:
-            links = sum(found.kind in _LINKS for run in runs for found in run)
-            runs += self._runs(chain)
-            if chain.joint == "aside" and any(map(lone_symbol, chain.sides)):
-                self.asides += range(links, sum(found.kind in _LINKS for run in runs for found in run))
-        if not runs:
-            raise self.unread[0]
-        return _joined(runs, "and")
-
-    def _implications(self, chains: list[Chain]) -> list[list[Token]]:
-        """`A => B <=> C` is checked link by link, like a chain of relations."""
-        arrows = [chain.joint for chain in chains[1:] if chain.joint in ARROWS.values()]
-        parts: list[list[Token]] = []
-        for chain in chains:
-            runs = self._runs(chain, in_logic=True)
-            if self.unread:
-                raise self.unread[0]
-            if not parts or chain.joint in ARROWS.values():
-                parts.append(runs[0])
-            else:
-                parts[-1] = [*parts[-1], token(chain.joint), *runs[0]]
-        links = [
-            [*right, token("implies"), *left] if arrow == "impliedby" else [*left, token(arrow), *right]
-            for arrow, (left, right) in zip(arrows, pairwise(parts), strict=True)
-        ]
-        return [grouped(link) for link in links or parts]
-
-    def _runs(self, chain: Chain, *, in_logic: bool = False) -> list[list[Token]]:
-        """Return the stretches of a chain that can be checked, and note why the others cannot."""
-        items = tight(chain.items)
-        if len(items) == 1 and is_group(items[0], "(", "[") and RELATIONS & {*items[0].items}:
-            return [grouped(condition_tokens(items[0].items, self.notation))]
-        if not chain.relations:
-            self.notation.expression(chain.items)
-            raise refusal(
-                "It has a part with no relation." if self.layout.chains[1:] else "It has no relation."
-            )
-        if in_logic or self.layout.rows == 1:
-            refuse_logical_wedge(chain.sides)
-        signs, items_after = zip(*map(self._sign, chain.relations, chain.sides[1:]), strict=True)
-        sides = list(map(self._side, [chain.sides[0], *items_after]))
-        runs: list[list[Token]] = []
-        continues = False
-        for relation, sign, (left, right) in zip(chain.relations, signs, pairwise(sides), strict=True):
-            if relation == ":=":
-                self.doubt = "It has a definition."
-                self.unread.append(
-                    refusal("It is a definition. To use it, repeat it in a comment with `:=`.")
-                )
-            elif not sign:
-                self.unread.append(refusal(f"`{relation}` is not an exact relation."))
-            if left and right and sign:
-                runs += [] if continues else [list(left)]
-                runs[-1] += [*sign, *right]
-            continues = bool(left and right and sign)
-        return runs
-
-    def _sign(self, relation: str, after: list[Item]) -> tuple[list[Token], list[Item]]:
-        """A relation's tokens, or none if it cannot be checked, and the side that follows it."""
-        if relation not in HIDING or not self.notation.commented:
-            return [token(relation)] * (relation in RELATIONS), after
-        script, *rest = tight(after) or [""]
-        if not is_group(script, "_"):
-            return [token(HIDING[relation])], after
-        free = _joined([*map(self.notation.expression, cut(script.items, ","))], ",")
-        return [token(HIDING[relation]), token("["), *free, token("]")], rest
-
-    def _side(self, items: list[Item]) -> list[Token] | None:
-        try:
-            if not tight(items):
-                raise Unsupported("A side of a relation is missing, so it may continue the text.", 0)
-            return self.notation.expression(items)
-        except Unsupported as fault:
-            if any(item in (":", r"\exists", r"\forall", r"\in", r"\to") for item in items):
-                raise
-            self.unread.append(fault)
-            return None
-
     def _steps(self, claim: Claim) -> tuple[int, ...]:
-        if _INTRODUCES_A_HYPOTHESIS.search(self.found.prose) or self.asides:
+        if _INTRODUCES_A_HYPOTHESIS.search(self.found.prose):
             return ()
         links = claim.statement.links
         in_derivation = self.found.in_proof or self.layout.rows > 1
@@ -347,10 +245,6 @@ class _Reading:
             return True
         is_bound = link.comparison not in ("=", "!=")
         return (left <= right or right <= left) and is_bound and (in_derivation or bool(left and right))
-
-
-def _prose(item: Item) -> str:
-    return str(item.items[0]) if is_group(item, r"\text") else ""
 
 
 def _names_a_quantity(link: Formula) -> bool:

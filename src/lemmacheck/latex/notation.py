@@ -9,9 +9,9 @@ from lemmacheck.kernel.tree import variable_names
 from lemmacheck.language.document import Definition
 from lemmacheck.language.tokens import Fault, Token, Unsupported, unsupported
 from lemmacheck.language.vocabulary import RESERVED_FUNCTIONS
-from lemmacheck.latex import symbols
 from lemmacheck.latex.atoms import called, grouped, name_token, token, unknown, with_numbers
-from lemmacheck.latex.bars import ABSOLUTE, NORM, paired_bars
+from lemmacheck.latex.bars import ABSOLUTE, NORM, is_sum, paired_bars
+from lemmacheck.latex.calls import read_named
 from lemmacheck.latex.items import (
     SPACES,
     Group,
@@ -23,39 +23,22 @@ from lemmacheck.latex.items import (
     is_group,
     refusal,
     tight,
-    unbraced,
     written,
 )
 from lemmacheck.latex.names import (
-    CALL_BRACKETS,
     Glossary,
     Opaque,
-    Symbol,
     lone_symbol,
     mark,
     read_symbol,
     slug,
 )
 from lemmacheck.latex.operators import Span, read_big_operator, starts_operator
-from lemmacheck.latex.probability import operator_kind, read_average, read_operator
 from lemmacheck.latex.symbols import BRACKETS, THIN
 
 _ENCLOSURES = {ABSOLUTE: "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
-_SPECIAL_FUNCTIONS = {
-    "Gamma": ("Gamma", ""),
-    "Phi": ("Phi", "the normal distribution function"),
-    "W_0": ("W0", "Lambert's function"),
-    "W_minus_1": ("Wm1", "Lambert's function"),
-}
-_TRIGONOMETRIC = ("sin", "cos", "tan")
-_FREQUENCIES = (r"\pi", r"\omega", "k", "m", "n")
-_ASYMPTOTIC = frozenset({"O", "o", "Omega", "omega", "Theta"})
 _WITHOUT_BACKSLASH = re.compile("log|ln|exp|sqrt|min|max|sin|cos|tan|sup|inf|lim|Var|Cov|poly")
-
-
-def _is_sum(items: Items) -> bool:
-    return any(item in ("+", "-") for item in paired_bars(items))
 
 
 @dataclass
@@ -122,12 +105,12 @@ class Notation:
         items = paired_bars([item for item in items if item == THIN or item not in SPACES])
         lattice = {item for item in items if item in _LATTICE}
         if not lattice:
-            return self._terms(items)
-        if len(lattice) > 1 or _is_sum(items):
+            return self.terms(items)
+        if len(lattice) > 1 or is_sum(items):
             raise refusal(f"It is not clear how far `{min(map(str, lattice))}` reaches. Add brackets.")
-        return grouped(called(_LATTICE[str(lattice.pop())], *map(self._terms, cut(items, _LATTICE))))
+        return grouped(called(_LATTICE[str(lattice.pop())], *map(self.terms, cut(items, _LATTICE))))
 
-    def _terms(self, spaced: Items) -> list[Token]:
+    def terms(self, spaced: Items) -> list[Token]:
         if not tight(spaced):
             raise refusal("A term is missing.")
         if THIN in spaced and re.search(r"\\(log|ln) ?\d+\\,\\?[A-Za-z]", "".join(map(str, spaced))):
@@ -142,17 +125,17 @@ class Notation:
             if starts_operator(items, index):
                 found, index = read_big_operator(self, items, index)
             elif symbol:
-                found, index = self._symbol(symbol, items, index, end)
+                found, index = read_named(self, symbol, items, index, end)
             elif item in ("+", "-", "*", "/", "!"):
                 found, index = [token(str(item))], index + 1
             elif head(item) in ("^", "_") and at(items, index - 1) == "!":
-                found, index = self._scripts([], items, index)
+                found, index = self.scripts([], items, index)
             elif is_group(item, NORM, r"\langle") or (
                 is_group(item, ABSOLUTE) and _subscripted(items, index)
             ):
                 found, index = self._norm(item, items, index + 1)
             else:
-                found, index = self._scripts(self._value(items, index), items, index + 1)
+                found, index = self.scripts(self._value(items, index), items, index + 1)
             tokens += found
         return tokens
 
@@ -217,13 +200,13 @@ class Notation:
         inside = with_numbers(paired_bars(tight(group.items)))
         factors = [item for item in inside if head(item) not in ("^", "_") and item != "'"]
         raised = (head(after) in ("^", "_") or after == "!") and len(factors) > 1
-        if raised or (_is_sum(inside) and not (before in ("", "+") and after in ("", "+", "-"))):
+        if raised or (is_sum(inside) and not (before in ("", "+") and after in ("", "+", "-"))):
             raise refusal(
                 f"The braces around `{written(inside)}` do not print. Write brackets, or remove them."
             )
         return grouped(self.expression(group.items))
 
-    def _scripts(self, value: list[Token], items: Items, index: int) -> tuple[list[Token], int]:
+    def scripts(self, value: list[Token], items: Items, index: int) -> tuple[list[Token], int]:
         """Read what is attached to a number or bracket: a power, or the plus sign of a positive part."""
         power: list[Token] = []
         while is_group(script := at(items, index), "^", "_"):
@@ -232,11 +215,11 @@ class Notation:
             elif script.head == "_" or power or (mark(script.items) and not _is_bracketed_sum(script.items)):
                 raise refusal(f"`{written([script])}` has no meaning after a number or bracket.")
             else:
-                power = self._power(script.items)
+                power = self.power(script.items)
             index += 1
         return value + power, index
 
-    def _power(self, exponent: Items | None) -> list[Token]:
+    def power(self, exponent: Items | None) -> list[Token]:
         if exponent is None:
             return []
         if written(exponent) in ("T", r"\mathrm{T}", r"\text{T}") and "T" not in self.declared:
@@ -252,149 +235,7 @@ class Notation:
         subscript = written([scripts["_"]]) if "_" in scripts else ""
         opaque = Opaque(written([group]) + subscript, kind)
         name = self.glossary.quantity(kind + subscript, written(group.items), opaque)
-        return [name_token(name), *self._power(scripts["^"].items if "^" in scripts else None)], index
-
-    def _name(self, symbol: Symbol) -> str:
-        name = self.glossary.symbol(symbol)
-        usual = name.removeprefix("var")
-        if (
-            f"\\{symbol.base}" in symbols.VARIANT_LETTERS
-            and name not in self.declared
-            and usual in self.declared
-        ):
-            self.notes[f"`\\{symbol.base}` is read as `{usual}`"] = None
-            return usual
-        return name
-
-    def _symbol(self, symbol: Symbol, items: Items, start: int, end: int) -> tuple[list[Token], int]:
-        name, after = self._name(symbol), unbraced(at(items, end))
-        if symbol.base in RESERVED_FUNCTIONS:
-            return self._function(symbol, items, end)
-        if symbol.stem in self.sequences:
-            return self._element(symbol, items, start, end), end
-        definition = self.definitions.get(name)
-        bracket = after if is_group(after, *CALL_BRACKETS) else None
-        if isinstance(definition, Definition) and definition.parameters and bracket and not symbol.power:
-            return self._scripts(grouped(self._call(name, bracket)), items, end + 1)
-        is_number = self._is_number(name, bracket)
-        kind = operator_kind(symbol, bracket)
-        if kind and not (is_number and symbol.accents == () and not symbol.is_word):
-            if average := read_average(kind, symbol, items, end, self):
-                return self._scripts(average[0], items, average[1])
-            quantity, stop = read_operator(kind, symbol, items, start, end, self.glossary)
-            return self._scripts([name_token(quantity)], items, stop)
-        is_constant = name in ("pi", "e") and not (bracket and lone_symbol(bracket.items))
-        if bracket and not is_number and not is_constant:
-            return self._unknown_call(symbol, bracket, items, start, end)
-        if name not in self.declared and definition is None:
-            _refuse_non_number(symbol, items, start, end)
-        return [name_token(name), *self._power(symbol.power)], end
-
-    def _element(self, symbol: Symbol, items: Items, start: int, end: int) -> list[Token]:
-        scripts = [item for item in items[start + 1 : end] if is_group(item, "_")]
-        if len(scripts) != 1 or len(symbol.subscripts) != 1 or "," in scripts[0].items:
-            raise Unsupported(
-                f"`{written(items[start:end])}` is not one term of the sequence `{symbol.stem}`.", 0
-            )
-        index = self.expression(scripts[0].items)
-        if sum(found.kind in ("name", "number") for found in index) > 1 and all(
-            found.kind == "name" for found in index
-        ):
-            raise Unsupported(f"`{written(items[start:end])}` may have two indices.", 0)
-        return [name_token(symbol.stem), token("["), *index, token("]"), *self._power(symbol.power)]
-
-    def _is_number(self, name: str, bracket: Group | None) -> bool:
-        """Use as a number elsewhere settles `a(b + c)`, but only a declaration settles `a(b)`."""
-        if bracket and "," in bracket.items:
-            return False
-        if name in self.declared or name in self.definitions:
-            return True
-        return name in self.numbers and not (bracket and lone_symbol(bracket.items))
-
-    def _call(self, name: str, bracket: Group) -> list[Token]:
-        if bracket.closer != BRACKETS[bracket.head]:
-            raise unsupported("Intervals, tuples and sets are", 0)
-        return called(name, *map(self.expression, cut(bracket.items, ",")))
-
-    def _function(self, symbol: Symbol, items: Items, index: int) -> tuple[list[Token], int]:
-        function, after = symbol.base, unbraced(at(items, index))
-        bracket = after if is_group(after, *CALL_BRACKETS) else None
-        if function in ("min", "max") and (symbol.subscripts or not bracket or "," not in bracket.items):
-            raise unsupported("Extrema over a set are", 0)
-        if symbol.marks or symbol.accents or (symbol.subscripts and function != "log"):
-            raise refusal(f"`{function}` has a decoration whose meaning is not known.")
-        start = [name_token("log2" if symbol.subscripts == ("2",) else function)]
-        if symbol.subscripts not in ((), ("2",)):
-            script = next(item for item in reversed(items[:index]) if is_group(item, "_", "{"))
-            start += [token("_"), *grouped(self.expression(script.items))]
-        start += self._power(symbol.power)
-        if not bracket:
-            end = _multiple_angle(items, index) if function in _TRIGONOMETRIC else index
-            return start + (grouped(self._terms(items[index:end])) if end > index else []), end
-        raised = is_group(at(items, index + 1), "^") or at(items, index + 1) == "!"
-        if raised and function in ("log", "ln") and not lone_symbol(bracket.items):
-            shown = written([bracket, at(items, index + 1)])
-            raise refusal(
-                f"In `\\{function}{shown}` the last part could apply to the logarithm or inside it."
-            )
-        return self._scripts(start + self._call(function, bracket)[1:], items, index + 1)
-
-    def _unknown_call(
-        self, symbol: Symbol, bracket: Group, items: Items, start: int, end: int
-    ) -> tuple[list[Token], int]:
-        name = self.glossary.symbol(symbol)
-        if symbol.base in _ASYMPTOTIC and name not in self.functions:
-            if (
-                not self.has_limit
-                or symbol.power
-                or symbol.subscripts
-                or symbol.accents not in ((), ("cal",))
-            ):
-                raise unsupported(
-                    "Asymptotic notation with a decoration, or with no limit such as `n \\to \\infty`, is", 0
-                )
-            return grouped(self._call(symbol.base, bracket)), end + 1
-        function, meaning = _SPECIAL_FUNCTIONS.get(name, ("", ""))
-        if function and (self.commented or not meaning) and "," not in bracket.items and not symbol.power:
-            if meaning:
-                self.notes[f"`{written(items[start:end])}` is read as {meaning}"] = None
-            return self._scripts(grouped(self._call(function, bracket)), items, end + 1)
-        self.applied.add(name)
-        argument, stop = written(bracket.items), end + 1
-        is_call = symbol.is_word or name in self.functions or "," in bracket.items
-        if not (is_call or lone_symbol(bracket.items) or argument.isdecimal()):
-            # With its power inside, the quantity is the same number whether this is a call or a product.
-            if is_group(at(items, stop), "^") or at(items, stop) == "!":
-                argument, stop = written([bracket, items[stop]]), stop + 1
-            self.unsettled[name] = written(items[start:stop])
-        operator = name + (f"^{written(symbol.power)}" if symbol.power else "")
-        quantity = self.glossary.quantity(operator, argument, Opaque(written(items[start:stop]), "function"))
-        return self._scripts([name_token(quantity)], items, stop)
-
-
-def _refuse_non_number(symbol: Symbol, items: Items, start: int, end: int) -> None:
-    """Refuse an undeclared symbol that looks like a vector, an operator, a differential or an increment."""
-    if {"bold", "vec", "bb"} & {*symbol.accents} or symbol.base == "indicator":
-        raise unsupported("Vectors, matrices and sets are", 0)
-    after = read_symbol(items, end)[0]
-    if after is None:
-        return
-    is_prefix = symbol.name == "Delta" or (symbol.name == "d" and after.base in "stuxyzBW")
-    if symbol.power is None and (is_prefix or (symbol.is_word and symbol.base != "e")):
-        shown = written(items[start:end])
-        raise Unsupported(f"`{shown}` could be a factor or an operator. Declare it if it is a number.", 0)
-
-
-def _multiple_angle(items: Items, start: int) -> int:
-    """Return the end of an angle such as `2\\pi x` or `n\\theta`, or `start` if there is none."""
-    index = first = start + str(at(items, start)).isdecimal()
-    while at(items, index) in _FREQUENCIES and read_symbol(items, index + 1)[0]:
-        index += 1
-    angle, end = read_symbol(items, index)
-    is_plain = (
-        angle and not angle.power and not angle.is_word and not is_group(at(items, end), *CALL_BRACKETS)
-    )
-    return end if index > first and is_plain else start
+        return [name_token(name), *self.power(scripts["^"].items if "^" in scripts else None)], index
 
 
 def _splits_a_script(items: Items, index: int) -> bool:
