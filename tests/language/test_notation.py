@@ -76,6 +76,7 @@ def test_informal_notation_reads_as_a_person_means_it(typed, meant):
         ("e^2x", "e^(2*x)", "e^2*x"),
         ("log n/2", "log(n/2)", "log(n)/2"),
         ("log x y", "log(x*y)", "log(x)*y"),
+        ("log log(n)^2", "log(log(n)^2)", "log(log(n))^2"),
         ("√2x", "sqrt(2*x)", "sqrt(2)*x"),
     ],
 )

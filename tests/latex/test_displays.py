@@ -30,6 +30,11 @@ def rows(text):
         (r"a &\le b \\ -b &\le c", "a <= b and -b <= c"),
         (r"a &\le b \\ &\quad - c \le x", "a <= b - c <= x"),
         (r"a &= b + \\ & + c", "a = b + c"),
+        (r"a \le\ & b \\ \le\; & \frac{\cancel{2}c}{\cancel{2}}", "a <= b <= 2*c/2"),
+        (r"& a \le 1 \\ \Rightarrow\ & b \le 1", "a <= 1 implies b <= 1"),
+        (r"a \le 1 \quad\text{or}\ \quad b \le 1", "a <= 1 or b <= 1"),
+        (r"a \le 1 \text{ or}, b \le 1", "a <= 1 or b <= 1"),
+        (r"a \le b \;\;\; (2)", "a <= b"),
         (r"a &\le b && \text{($b \ge 1$)} \\[2pt] &< c && c > 2", "a <= b < c"),
         (r"a &\le b \quad \text{by Lemma~\ref{l}} \intertext{and so} &\le c \tag{*}", "a <= b <= c"),
         (r"a \le 1 &\Rightarrow b \le 1 \\ &\iff c \le 1", "(a <= 1 implies b <= 1) and (b <= 1 iff c <= 1)"),
@@ -72,6 +77,18 @@ def test_the_benchmark_cases_keep_their_conditions_and_links(read):
         (r"1 + a \wedge b \le 2", "how far"),
         (r"a > 0 \wedge b > 0", "logic or a minimum"),
         (r"|2|x|-1| \le 1", "two ways"),
+        (r"\log(1+x)(1+y) \le x", "inside or outside"),
+        (r"\log\log(n)^2 \le x", "`log(log(n)^2)` or `log(log(n))^2`"),
+        (r"x &\le y - \\ &- 1", "once or twice"),
+        (r"x \le 2\,\text{OPT}", "factor or a remark"),
+        (r"x \le y\,(n)", "factor or a remark"),
+        (r"x &\le y \\ &\le 1 && \text{whp}", "no relation"),
+        (r"x \le 1 \implies", "ends in a connective"),
+        (r"x^2 \le x \quad (x \le 1), \quad x^2 \ge x", "condition of one statement"),
+        (r"pq \le 1 \quad \text{for all } 0 < p, q < 1", "both sides"),
+        (r"[n/2] \le n", "part of a number"),
+        (r"\{nx\} \le 1", "part of a number"),
+        (r"x \overset{\mathrm{st}}{\le} y", "changes its meaning"),
         (r"x(x + 1 \le 2", "never closed"),
         (r"x \foo \le 1", r"`\foo` is not known"),
         (r"x \pm y \le 1", "Double signs"),
@@ -135,6 +152,42 @@ def test_greek_names_in_a_plain_comment_match_inside_opaque_terms(read):
 def test_different_symbols_never_share_a_name(read):
     (display,) = read(r"\[ 2x_{i,j} = x_{i_j} + \hat x + x_{\text{hat}} + \phi + \varphi \]")
     assert len(display.statement.variables) == 6
+
+
+def test_a_variant_letter_takes_the_plain_name_only_if_that_is_free(read):
+    comment = "% lemmacheck: for phi > 0\n"
+    alone, beside = read(rf"{comment}\[ \varphi < 2\varphi \] {comment}\[ 2\varphi < \phi^2 \]")
+    assert (alone.link_readings, beside.link_readings) == (("phi < 2*phi",), ("2*varphi < phi^2",))
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [r"\frac{d}{dx} x^d", r"\frac{d^2}{dx^2} x", r"\frac{\mathrm{d}T}{\mathrm{d}x}", r"x^\mathsf{T} x"],
+)
+def test_declaring_a_letter_does_not_make_an_operator_a_number(read, latex):
+    (entry,) = read(f"% lemmacheck: for d, x, T > 0\n\\[ {latex} \\ge 0 \\]")
+    assert "not supported" in entry.reason
+
+
+@pytest.mark.parametrize(
+    ("words", "may_limit"),
+    [
+        (r"\tag{when $x \le 1$}", True),
+        (r"\tag{a.s.}", True),
+        (r"\footnote{for $x \le 1$}", True),
+        (r"\intertext{and if $x \le 1$,} &\le 1", True),
+        (r"\underset{x \to 0}{=} 0", True),
+        (r"\quad \text{by assuming } x \le 1", True),
+        (r"\quad \text{(asymptotically)}", True),
+        (r"&& (x \le 1) \\ x^2 &\ge x && (x \ge 1)", True),
+        (r"\tag{Jensen}", False),
+        (r"\intertext{and by Lemma~\ref{small},} &\le 1", False),
+        (r"\quad \text{by convexity}", False),
+    ],
+)
+def test_words_that_are_left_out_but_may_limit_the_claim_rule_out_a_refutation(read, words, may_limit):
+    (display,) = read("% lemmacheck: for x > 0\n" + rows(rf"x^2 &\le x {words}"))
+    assert (display.doubt is not None) == may_limit
 
 
 def test_two_epsilons_are_one_name_and_the_reading_says_so(read):

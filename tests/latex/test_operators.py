@@ -32,6 +32,9 @@ READINGS = [
         r"\mathbb{E}\left[\sum_{i=1}^n X_i\right] = n/2",
         "E(sum(X[i], i, 1, n)) = n/2",
     ),
+    ("X ~ Normal(0, 1)", r"\mathbb{E} X^2 - \mathbb{E}|X| \le 1", "E(X^2) - E(abs(X)) <= 1"),
+    ("x > 1", r"\int_1^x \frac{\mathrm{d}t}{t} \le x", "integral(1/t, t, 1, x) <= x"),
+    ("x > 1", r"\int_1^x 2\frac{t\,dt}{1 + t} - 1 \le x", "integral(2*(t/(1 + t)), t, 1, x) - 1 <= x"),
     ("X ~ Poisson(m), m > 0", r"\mathrm{Var}(X) = m", "Var(X) = m"),
 ]
 
@@ -63,6 +66,10 @@ def test_a_condition_on_a_term_holds_at_every_index(read):
         (COUNT, r"\sum_{t=1}^n x^{(t)} \ge 0", "depends on `t`"),
         (COUNT, r"\sum_{i=1}^n a_{ij} \ge 0", "two indices"),
         (rf"{COUNT}, c > 0", r"\prod_{k=1}^n k \cdot c \ge c", "how far"),
+        (COUNT, r"\log\sum_{k=1}^n k/n \ge 0", "how far"),
+        (COUNT, r"\sum_{k=1}^n k \wedge 2 \ge 0", "how far"),
+        (COUNT, r"\sum_{k=1}^n k - 1 + k^2 \ge 0", "outside the operator"),
+        (COUNT, r"\int_1^n \frac{1 + dt}{t} \ge 0", "Integrals"),
         (COUNT, r"\sum_{0 < k < n} k \ge 0", "two ways"),
         (COUNT, r"\sum_{k \in S} k \ge 0", "no range"),
         (r"n \to \infty", r"f(n) = O(1)", "depends on `n`"),
@@ -75,5 +82,22 @@ def test_what_could_be_misread_is_skipped(read, conditions, formula, reason):
 
 
 def test_an_average_over_a_variable_without_a_law_stays_opaque(read):
-    (display,) = read(paper("X ~ Normal(0, 1)", r"\mathbb{E}[XY] \le \mathbb{E}[X^2]"))
+    (display,) = read(paper("X ~ Normal(0, 1)", r"2\mathbb{E}[XY] \le \mathbb{E}[X^2]"))
     assert list(display.opaque.values()) == [r"\mathbb{E}[XY]"]
+    assert "distributions were not used" in display.doubt
+
+
+@pytest.mark.parametrize(
+    ("limit", "conditions"),
+    [
+        (r"x \downarrow 0", "x -> 0, x > 0"),
+        (r"x \to 0^+", "x -> 0, x > 0"),
+        (r"x \nearrow 1", "x -> 1, x < 1"),
+        (r"x \rightarrow 1-", "x -> 1, x < 1"),
+        (r"x \uparrow \infty", "x -> oo"),
+        (r"x \to -\infty", "x -> -oo"),
+    ],
+)
+def test_a_one_sided_approach_keeps_its_side(read, limit, conditions):
+    (display,) = read(paper(limit, "x = O(x)"))
+    assert display.statement == parse_claim(f"x = O(x) for {conditions}").statement

@@ -30,6 +30,10 @@ DISPLAYS = {
     "cube root": ("for x < 0", r"\sqrt[3]{x} < 0", "skipped"),
     "part": ("for x > 0", r"\sum_i a_i \le x \le 2x", "skipped"),
     "false part": ("for x > 0", r"\sum_i a_i \le 2x \le x", "refuted"),
+    "same term": ("for n = 1, x_n, x_1 real", r"2x_n \ge 2x_1", "skipped"),
+    "other term": ("for n = 2, x_n, x_1 real", r"2x_n \ge 2x_1", "refuted"),
+    "one side": ("check", r"\lim_{x \downarrow 0} \frac{|x|}{x} = 1", "skipped"),
+    "prime counting": ("for n > 1", r"2\pi(2n) \le 4n", "skipped"),
     "false premise": ("", r"x < 0 \implies x^2 < 0", "skipped"),
 }
 

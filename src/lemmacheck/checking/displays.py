@@ -11,6 +11,8 @@ from lemmacheck.kernel.tree import Connective, variable_names
 from lemmacheck.language.document import SKIP_COMMENT, Claim, Display, Skipped
 
 FAILURES = ("refuted", "undefined", "vacuous", "gap")
+_INDEX_LETTERS = frozenset("ijkmntNT")
+_INDEXED = re.compile(r"(\w+?)_([A-Za-z]|\d+)(?:_(plus|minus)_(\d{1,9}))?")
 
 
 @dataclass(frozen=True, repr=False)
@@ -97,8 +99,30 @@ def _doubt(display: Display, result: Result) -> tuple[str, str] | None:
         if aside.verdict != "proved":
             reason = f"`{aside.statement}` was not proved, but it may be meant as a condition."
             return reason, f"% lemmacheck: for {aside.statement}"
+    if clash := _same_term(display, result.witness or {}):
+        first, second, apart = clash
+        reason = f"It fails where `{first}` and `{second}` differ, but there they may be the same term."
+        return reason, f"% lemmacheck: for {apart}"
     if result.verdict == "undefined" and display.has_odd_root:
         return "A root is read as a power, so what is under it may not be negative.", display.comment
+    return None
+
+
+def _same_term(display: Display, point: dict[str, str]) -> tuple[str, str, str] | None:
+    """Find names such as `x_n` and `x_1` with different values where n = 1, and the condition that parts them."""
+    terms: dict[tuple[str, int], tuple[str, str]] = {}
+    for name, value in point.items():
+        if name in display.opaque or not (found := _INDEXED.fullmatch(name)):
+            continue
+        stem, base, sign, shift = found.groups("0")
+        counts = base.isdecimal() or base in display.statement.integers or base in _INDEX_LETTERS
+        if not counts or not re.fullmatch(r"-?\d{1,9}", place := point.get(base, base)):
+            continue
+        offset = -int(shift) if sign == "minus" else int(shift)
+        index = f"{base} {'+-'[offset < 0]} {shift}" if offset else base
+        other, other_index = terms.setdefault((stem, int(place) + offset), (name, index))
+        if point[other] != value:
+            return other, name, f"{other_index} != {index}"
     return None
 
 

@@ -319,7 +319,13 @@ class Parser(Cursor):
             raise Fault(f"`{name.text}` is a function. Give its argument in brackets.", name.position)
         coefficient = self.next.kind == "number" and self.peek().kind == "name" and name.kind != "√"
         factors = [number(self.take())] if coefficient and not self._function_follows(1) else []
+        is_nested_call = self._function_follows() and self.peek().kind in ("(", "[")
         argument = joined("mul", [*factors, self._operand()])
+        if is_nested_call and isinstance(argument, Call) and argument.function == "pow":
+            base, exponent = argument.arguments
+            raise two_readings(
+                applied(function, argument), applied(function, base) ** exponent, name.position
+            )
         value, position = applied(function, argument), self.next.position
         if self.next.kind == "/" and not self._function_follows(1) and name.kind != "√":
             self.take()

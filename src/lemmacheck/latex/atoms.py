@@ -26,6 +26,11 @@ def name_token(name: str) -> Token:
     return token("name", name)
 
 
+def numbered(tokens: list[Token]) -> list[Token]:
+    """Give the tokens positions, by which a list of conditions is ordered and its short forms are told."""
+    return [found._replace(position=index) for index, found in enumerate(tokens)]
+
+
 def grouped(tokens: list[Token]) -> list[Token]:
     """Brackets that are never taken for a function's own."""
     return [token("{", "("), *tokens, token("}", ")")]

@@ -35,9 +35,10 @@ _PAIRS: dict[tuple[Item, Item], str] = {
 }
 _LENGTH = r"-?[\d.]+(?:pt|em|ex|mm|cm|in|mu|bp|\\[a-z]+)|-?\\(?:jot|[a-z]+(?:skip|skipamount))"
 # Over a relation these change its meaning. Anything else is taken for a reference to a reason.
-_DEFINING = re.compile(r"\.|def\.?|\\Delta|\\triangle|\\vartriangle")
+_DEFINING = re.compile(r"\.|de?fn?\.?|\\(?:Delta|triangle|vartriangle|cdot|bullet|circ)")
 _QUALIFYING = re.compile(
-    r"[dpDPL?!+*.]|\\sim|\(d\)\.|a\.?[se]\.?|w\.?h?\.?p\..*|whp|law|dist\.?|i\.?i\.?d\.?"
+    r"[dpDPL?!+*.]|\\(?:sim|approx|cdot|times)|\(d\)\.|a\.?[se]\.?|w\.?h?\.?p\..*|whp|law|dist\.?|"
+    r"i\.?i\.?d\.?|s\.?t\.?|i?cx|lr"
 )
 _BARS = {
     "|": (r"\lvert", r"\rvert"),
@@ -58,10 +59,11 @@ def unbalanced_brace(tokens: Sequence[str]) -> int | None:
     return opened[-1] if opened else None
 
 
-def nest(tokens: Sequence[str]) -> list[Item]:
+def nest(tokens: Sequence[str], side_texts: list[str] | None = None) -> list[Item]:
+    """`side_texts` receives the words that are left out: tags, footnotes, and notes between rows or on signs."""
     if unbalanced_brace(tokens) is not None:
         raise refusal("Its braces do not match.")
-    return _bracketed(_Binder(tokens).run(), 0)
+    return _bracketed(_Binder(tokens, [] if side_texts is None else side_texts).run(), 0)
 
 
 def _too_deep() -> Fault:
@@ -111,7 +113,8 @@ def _braced(items: list[Item]) -> list[Item]:
 class _Binder:
     """Gives each command its arguments, as TeX does: one token, or one pair of braces."""
 
-    def __init__(self, tokens: Sequence[str], depth: int = 0) -> None:
+    def __init__(self, tokens: Sequence[str], side_texts: list[str], depth: int = 0) -> None:
+        self.side_texts = side_texts
         self.tokens = list(reversed(tokens))
         self.depth = depth
 
@@ -168,6 +171,12 @@ class _Binder:
             raise refusal(f"A `{opener}` is never closed.")
         return tokens
 
+    def _side_text(self) -> list[str]:
+        tokens = self._raw()
+        prose = "".join(map(_as_prose, _without_references(tokens)))
+        self.side_texts.append(" ".join(prose.split()))
+        return tokens
+
     def _skip(self, pattern: str) -> None:
         """Pass over the next tokens, if they spell a match."""
         self._peek()
@@ -204,6 +213,8 @@ class _Binder:
         if token == r"\sqrt":
             index = self._inner(self._raw("[", "]"))
             return [Group(token, tuple(self._argument()), tuple(index))]
+        if token in symbols.SIDES:
+            return [r"\to", token]
         if token == TEXT:
             return self._text(self._raw())
         if token == PLAIN:
@@ -220,7 +231,7 @@ class _Binder:
                 self._raw() if self._peek() == "{" else self._argument()
             return _braced(inside)
         if token == r"\overset":
-            return self._annotated("".join(self._raw()), self._argument())
+            return self._annotated("".join(self._side_text()), self._argument())
         return self._layout(token)
 
     def _layout(self, token: str) -> list[Item]:
@@ -236,8 +247,11 @@ class _Binder:
             self._skip(r"\[[\d.]+\]")
             return []
         elif token in (r"\intertext", r"\shortintertext"):
-            self._raw()
+            self._side_text()
             return [ROW]
+        elif token in (r"\tag", r"\footnote"):
+            self._accept("*"), self._raw("[", "]"), self._side_text()
+            return []
         elif token in symbols.WITH_IGNORED_ARGUMENT or token in symbols.BLANKS or token in symbols.REFERENCES:
             self._accept("*"), self._raw("[", "]")
             argument = "".join(self._raw())
@@ -262,7 +276,7 @@ class _Binder:
         return []
 
     def _inner(self, tokens: Sequence[str]) -> list[Item]:
-        return self._deeper(_Binder(tokens, self.depth + 1).run)
+        return self._deeper(_Binder(tokens, self.side_texts, self.depth + 1).run)
 
     def _sized(self, size: str) -> list[Item]:
         """A size says which way a bar faces, or at least which other bar it pairs with."""
@@ -301,6 +315,15 @@ class _Binder:
             elif prose := "".join(map(_as_prose, words)):
                 items.append(GAP if prose.isspace() else Group(TEXT, (prose,)))
         return items
+
+
+def _without_references(tokens: list[str]) -> list[str]:
+    """A label such as `lem:small` is not the author's prose."""
+    kept, in_label = [], False
+    for token in tokens:
+        in_label = token in symbols.REFERENCES or (in_label and token != "}")
+        kept += [] if in_label else [token]
+    return kept
 
 
 def _as_prose(token: str) -> str:

@@ -9,8 +9,10 @@ from lemmacheck.language.tokens import Token, Unsupported, unsupported
 from lemmacheck.language.vocabulary import RESERVED_FUNCTIONS
 from lemmacheck.latex import symbols
 from lemmacheck.latex.atoms import called, grouped, name_token, token
+from lemmacheck.latex.bars import is_sum
 from lemmacheck.latex.items import (
     Group,
+    Item,
     Items,
     at,
     cut,
@@ -44,12 +46,14 @@ _ASYMPTOTIC = frozenset({"O", "o", "Omega", "omega", "Theta"})
 
 
 def _name(notation: Notation, symbol: Symbol) -> str:
+    """A comment's `phi` also stands for `\\varphi`, unless the paper has a `\\phi`."""
     name = notation.glossary.symbol(symbol)
     usual = name.removeprefix("var")
     if (
         f"\\{symbol.base}" in symbols.VARIANT_LETTERS
         and name not in notation.declared
         and usual in notation.declared
+        and f"\\{symbol.base.removeprefix('var')}" not in notation.glossary.letters
     ):
         notation.notes[f"`\\{symbol.base}` is read as `{usual}`"] = None
         return usual
@@ -75,12 +79,17 @@ def read_named(
             return notation.scripts(average[0], items, average[1])
         quantity, stop = read_operator(kind, symbol, items, start, end, notation.glossary)
         return notation.scripts([name_token(quantity)], items, stop)
-    is_constant = name in ("pi", "e") and not (bracket and lone_symbol(bracket.items))
+    is_constant = name in ("pi", "e") and not (bracket and _looks_like_argument(bracket, at(items, end + 1)))
     if bracket and not is_number and not is_constant:
         return _unknown_call(notation, symbol, bracket, items, start, end)
     if name not in notation.declared and definition is None:
         _refuse_non_number(symbol, items, start, end)
     return [name_token(name), *notation.power(symbol.power)], end
+
+
+def _looks_like_argument(bracket: Group, after: Item) -> bool:
+    """A product would not need the brackets of `\\pi(n)` or `\\pi(2n)`."""
+    return bool(lone_symbol(bracket.items)) or not (is_sum(bracket.items) or is_group(after, "^"))
 
 
 def _element(notation: Notation, symbol: Symbol, items: Items, start: int, end: int) -> list[Token]:
@@ -131,6 +140,12 @@ def _function(notation: Notation, symbol: Symbol, items: Items, index: int) -> t
     if raised and function in ("log", "ln") and not lone_symbol(bracket.items):
         shown = written([bracket, at(items, index + 1)])
         raise refusal(f"In `\\{function}{shown}` the last part could apply to the logarithm or inside it.")
+    has_two_factors = bracket.head == "(" and is_sum(bracket.items) and is_group(at(items, index + 1), "(")
+    if has_two_factors and function in ("log", "ln"):
+        shown = written(items[index : index + 2])
+        raise refusal(
+            f"In `\\{function}{shown}` the second factor could be inside or outside. Write `\\cdot`."
+        )
     return notation.scripts(start + _call(notation, function, bracket)[1:], items, index + 1)
 
 

@@ -12,7 +12,7 @@ from lemmacheck.language.conditions import bare_names
 from lemmacheck.language.scope import Scope
 from lemmacheck.language.tokens import KEYWORDS, Token, tokenize
 from lemmacheck.language.vocabulary import FUNCTION_NAMES, RESERVED_FUNCTIONS
-from lemmacheck.latex.atoms import called, name_token, token
+from lemmacheck.latex.atoms import called, name_token, numbered, token
 from lemmacheck.latex.binding import nest
 from lemmacheck.latex.conditions import condition_tokens
 from lemmacheck.latex.items import PLAIN, Item, cut, is_group, refusal, tight
@@ -30,7 +30,9 @@ _INDEXED = re.compile(r"\b(?!(?:E|P|Pr|Var)\[)(\w+)\[")
 _LONE_NAME = re.compile(r"[^<>=≤≥≠∈]*")
 _LISTED = re.compile(r"\s*(\d+|\\[lc]?dots|\.\.\.)\s*")
 _OPEN_LIST = re.compile(r"(dots|\.\.\.)\s*$")
-_DECLARES = re.compile(r"\\(in|[lg]eq?(slant)?|neq?|[lg]t|sim|to)(?![a-z])|~|\b(real|integer|in)\b")
+_DECLARES = re.compile(
+    r"\\(in|[lg]eq?(slant)?|neq?|[lg]t|sim|to|(right|up|down|[sn]e)arrow)(?![a-z])|~|\b(real|integer|in)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,7 @@ class Comments:
         text = text.replace("$", "").replace("...", r"\dots ").replace("!=", r"\ne ")
         tokens = self.expand(_WORD.sub(spelled, text))
         self.epsilons |= epsilons(tokens)
+        self.glossary.note_letters(tokens)
         return nest(tokens)
 
     def assume(self, context: Context, text: str) -> Context:
@@ -133,8 +136,7 @@ class Comments:
         for piece in pieces:
             found = condition_tokens(latex[piece], notation) if piece in latex else plain[piece]
             tokens += [*found, token(",")]
-        ordered = [found._replace(position=index) for index, found in enumerate(tokens[:-1])]
-        assumed = scope.assuming(ordered, 0)
+        assumed = scope.assuming(numbered(tokens[:-1]), 0)
         assumed.refuse_lost_products(
             [found for piece in plain if piece not in latex for found in plain[piece]], set(scope.variables)
         )

@@ -5,7 +5,7 @@ from itertools import pairwise
 from lemmacheck.language.tokens import Fault, Token, Unsupported
 from lemmacheck.latex.atoms import grouped, token
 from lemmacheck.latex.conditions import condition_tokens, refuse_logical_wedge
-from lemmacheck.latex.items import Item, cut, is_group, refusal, tight
+from lemmacheck.latex.items import Item, cut, is_group, refusal, tight, written
 from lemmacheck.latex.names import lone_symbol
 from lemmacheck.latex.notation import Notation
 from lemmacheck.latex.prose import words
@@ -86,6 +86,8 @@ class Conclusion:
         """Return the stretches of a chain that can be checked, and note why the others cannot."""
         items = tight(chain.items)
         if len(items) == 1 and is_group(items[0], "(", "[") and RELATIONS & {*items[0].items}:
+            if chain.joint == "aside":
+                raise refusal(f"`{written(items)}` could be a condition of one statement, or a statement.")
             return [grouped(condition_tokens(items[0].items, self.notation))]
         if not chain.relations:
             self.notation.expression(chain.items)

@@ -9,7 +9,7 @@ from lemmacheck.latex.atoms import called, name_token, token
 from lemmacheck.latex.items import Group, Item, Items, at, cut, is_group, refusal, tight, written
 from lemmacheck.latex.names import lone_symbol, read_symbol
 from lemmacheck.latex.notation import Notation
-from lemmacheck.latex.operators import end_tokens
+from lemmacheck.latex.operators import approach, end_tokens
 from lemmacheck.latex.prose import AND, OR, words
 from lemmacheck.latex.symbols import ARROWS, RELATIONS
 
@@ -165,7 +165,9 @@ def condition_tokens(items: Items, notation: Notation) -> list[Token]:
             waiting = []
         elif piece.count(r"\to") == 1 and lone_symbol(cut(piece, [r"\to"])[0]):
             subject, end = cut(piece, [r"\to"])
-            conditions.append([*notation.expression(subject), token("->"), *end_tokens(end, notation)])
+            limit, side = approach(end)
+            for sign in filter(None, ("->", side)):
+                conditions.append([*notation.expression(subject), token(sign), *end_tokens(limit, notation)])
         elif piece.count(r"\in") == 1:
             subject, where = cut(piece, [r"\in"])
             conditions += [

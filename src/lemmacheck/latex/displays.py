@@ -10,13 +10,13 @@ from lemmacheck.language.binding import sequence_names
 from lemmacheck.language.document import SKIP_COMMENT, Claim, Display, Skipped
 from lemmacheck.language.scope import Scope
 from lemmacheck.language.tokens import Fault, Token, tokenize
-from lemmacheck.latex.atoms import UnknownCommand
+from lemmacheck.latex.atoms import UnknownCommand, numbered
 from lemmacheck.latex.binding import nest
 from lemmacheck.latex.comments import Context, epsilons
 from lemmacheck.latex.conclusion import Conclusion
 from lemmacheck.latex.conditions import DOTS, condition_tokens
 from lemmacheck.latex.items import refusal, written
-from lemmacheck.latex.names import Glossary, lone_symbol, used_as_numbers
+from lemmacheck.latex.names import Glossary, letters_in, lone_symbol, used_as_numbers
 from lemmacheck.latex.operators import sequences_in, spans_in
 from lemmacheck.latex.rows import Chain, read_layout
 from lemmacheck.latex.sequences import with_sequences
@@ -87,7 +87,9 @@ class _Reading:
     def __init__(self, found: Formulae, context: Context, glossary: Glossary) -> None:
         self.found, self.context, self.glossary = found, context, glossary
         self.scope = context.scope
-        self.layout = read_layout(nest(found.tokens), found.environment)
+        glossary.note_letters(found.tokens)
+        side_texts: list[str] = []
+        self.layout = read_layout(nest(found.tokens, side_texts), found.environment, side_texts)
         self.doubt: str | None = None
         self._take_trailing_ranges()
         self.notation = context.notation(glossary)
@@ -119,6 +121,8 @@ class _Reading:
         ):
             return
         items = [item for chain in ranges for item in (",", *chain.items)]
+        if len(ranges[-1].sides) == 1 and r"\in" not in ranges[-1].items and DOTS not in items:
+            return  # a word or name that ends the display says something, but is no range
         if (
             r"\in" in items
             or DOTS in items
@@ -141,6 +145,10 @@ class _Reading:
         scope, opaque = self._with_sequences(conclusion), self.glossary.opaque
         names = scope.names_in(conclusion)
         unranged = [name for name in names if name not in scope.variables]
+        for name in notation.dummies.intersection(unranged):
+            raise refusal(
+                f"`{name}` is also used outside the operator that binds it. Add brackets, or rename it."
+            )
         self._settle_doubt(names, unranged)
         quantities = [name for name in {**scope.variables, **dict.fromkeys(unranged)} if name in opaque]
         facts = [
@@ -196,7 +204,7 @@ class _Reading:
         for items in self.layout.conditions:
             try:
                 if tokens := condition_tokens(items, self.notation):
-                    self.scope = self.scope.assuming(tokens, 0)
+                    self.scope = self.scope.assuming(numbered(tokens), 0)
             except Fault as fault:
                 if not RELATIONS.isdisjoint(items):
                     raise
@@ -208,6 +216,13 @@ class _Reading:
         missing = [name for name in unranged if not (is_requested and name in opaque)]
         for name, term in self.notation.unsettled.items():
             self.doubt = f"`{term}` could be a call or a product, since `{name}` is not declared."
+        for term in (opaque[name].latex for name in names if name in opaque):
+            if not letters_in(term).isdisjoint(self.notation.random):
+                self.doubt = f"`{term}` is opaque in this form, so the distributions were not used."
+        if self.notation.one_sided:
+            self.doubt = "A limit from one side is read as the limit from both."
+        for caveat in self.layout.caveats:
+            self.doubt = f"`{caveat}` may limit the claim, and is not part of the reading."
         if not is_requested and not self.context.scope.variables.keys() & set(names):
             self.doubt = (
                 self.doubt or "No comment states its conditions, so it may be a definition or a hypothesis."

@@ -38,6 +38,11 @@ def slug(latex: str) -> str:
     return "_".join(word for word in spelled if word.isascii() and word)
 
 
+def letters_in(latex: str) -> set[str]:
+    """Return the names of the single letters and commands in a piece of LaTeX."""
+    return set(slug(re.sub(r"\\[A-Za-z]+|.", r" \g<0> ", latex)).split("_"))
+
+
 @dataclass(frozen=True)
 class Symbol:
     """A letter or upright word with its decorations. `power` is a superscript outside the name."""
@@ -192,6 +197,11 @@ class Glossary:
         self.names: dict[str, str] = {}
         self.uses: dict[str, int] = {}
         self.opaque: dict[str, Opaque] = {}
+        self.letters: set[str] = set()
+
+    def note_letters(self, tokens: Collection[str]) -> None:
+        """Keep the Greek letters that the paper has used so far."""
+        self.letters |= symbols.LETTERS.intersection(tokens)
 
     def _name(self, identity: str, wanted: str) -> str:
         if identity not in self.names:

@@ -28,16 +28,20 @@ from lemmacheck.latex.items import (
 from lemmacheck.latex.names import (
     Glossary,
     Opaque,
+    letters_in,
     lone_symbol,
     mark,
     read_symbol,
-    slug,
 )
 from lemmacheck.latex.operators import Span, read_big_operator, starts_operator
 from lemmacheck.latex.symbols import BRACKETS, THIN
 
 _ENCLOSURES = {ABSOLUTE: "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
+# These are derivatives even where d is a number: an upright d, or one with nothing to multiply.
+_DERIVATIVE = re.compile(
+    r"\\mathrm\{d\}.* over \\mathrm\{d\}.+|d(\^.|\^\{\w+\})? over d\\?[A-Za-z]+(\^.+|_.+)?"
+)
 _WITHOUT_BACKSLASH = re.compile("log|ln|exp|sqrt|min|max|sin|cos|tan|sup|inf|lim|Var|Cov|poly")
 
 
@@ -51,6 +55,8 @@ class Notation:
     sequences, random: the names whose subscripts are indices, and those that have a law.
     has_limit: whether a condition lets a variable tend to a limit.
     spans, whole: the ranges of integers in the display, and the names that end them.
+    bound, dummies: the names that operators bind at this place, and anywhere so far.
+    one_sided: whether a limit from one side was read.
     """
 
     glossary: Glossary
@@ -71,9 +77,12 @@ class Notation:
     spans: Collection[Span] = ()
     whole: set[str] = field(default_factory=set)
     bound: tuple[str, ...] = ()
+    dummies: set[str] = field(default_factory=set)
+    one_sided: bool = False
 
     @contextmanager
     def binding(self, name: str) -> Iterator[None]:
+        self.dummies.add(name)
         outer = self.declared, self.bound
         self.declared, self.bound = {*self.declared, name}, (*self.bound, name)
         try:
@@ -92,12 +101,7 @@ class Notation:
             )
         for name in names:
             opaque = self.glossary.opaque.get(name)
-            words = (
-                slug(re.sub(r"\\[A-Za-z]+|.", r" \g<0> ", opaque.latex)).split("_")
-                if opaque
-                else name.split("_")[1:]
-            )
-            if variable in words:
+            if variable in (letters_in(opaque.latex) if opaque else name.split("_")[1:]):
                 shown = opaque.latex if opaque else name
                 raise Unsupported(f"`{shown}` depends on `{variable}` in a way that is not known.", 0)
 
@@ -106,7 +110,9 @@ class Notation:
         lattice = {item for item in items if item in _LATTICE}
         if not lattice:
             return self.terms(items)
-        if len(lattice) > 1 or is_sum(items):
+        leading = map(tight, cut(items, _LATTICE)[:-1])
+        in_reach = any(starts_operator(piece, index) for piece in leading for index in range(len(piece)))
+        if len(lattice) > 1 or is_sum(items) or in_reach:
             raise refusal(f"It is not clear how far `{min(map(str, lattice))}` reaches. Add brackets.")
         return grouped(called(_LATTICE[str(lattice.pop())], *map(self.terms, cut(items, _LATTICE))))
 
@@ -173,8 +179,10 @@ class Notation:
             raise unsupported("Intervals, tuples and sets are", 0)
         if item.head in _ENCLOSURES:
             return grouped(called(_ENCLOSURES[item.head], self.expression(item.items)))
-        if item.head != "(" and lone_symbol(item.items) and not _is_positive_part(at(items, index + 1)):
-            raise refusal(f"`{written([item])}` could be a set, an index or a part of a number.")
+        if item.head != "(" and _groups_nothing(item, at(items, index + 1)):
+            raise refusal(
+                f"`{written([item])}` could be a set, an index or a part of a number. Write round brackets."
+            )
         return grouped(self.expression(item.items))
 
     def _fraction(self, fraction: Group, before: Item) -> list[Token]:
@@ -182,7 +190,7 @@ class Notation:
         if str(before).isdecimal() and top.isdecimal() and bottom.isdecimal():
             raise refusal(f"`{before}{written([fraction])}` could be a mixed number. Write `+` or `\\cdot`.")
         differential = all(re.match(r"d|\\mathrm\{d\}", part) for part in (top, bottom)) and len(bottom) > 1
-        if differential and "d" not in self.declared:
+        if (differential and "d" not in self.declared) or _DERIVATIVE.fullmatch(f"{top} over {bottom}"):
             raise unsupported("Derivatives are", 0)
         parts = grouped(self.expression(fraction.items)), grouped(self.expression(fraction.second))
         return grouped([*parts[0], token("/"), *parts[1]])
@@ -222,7 +230,8 @@ class Notation:
     def power(self, exponent: Items | None) -> list[Token]:
         if exponent is None:
             return []
-        if written(exponent) in ("T", r"\mathrm{T}", r"\text{T}") and "T" not in self.declared:
+        text = written(exponent)
+        if text in (r"\mathrm{T}", r"\text{T}") or (text == "T" and "T" not in self.declared):
             raise unsupported("Vectors and matrices are", 0)
         return [token("^"), *grouped(self.expression(exponent))]
 
@@ -259,6 +268,13 @@ def _subscripted(items: Items, index: int) -> bool:
 
 def _is_bracketed_sum(items: Items) -> bool:
     return is_group(items[0], "(") and lone_symbol(items[0].items) is None
+
+
+def _groups_nothing(bracket: Group, after: Item) -> bool:
+    """Brackets that a formula does not need may mean something: `[n/2]` a floor, `\\{nx\\}` a fractional part."""
+    if _is_positive_part(after):
+        return False
+    return bool(lone_symbol(bracket.items)) or not (is_sum(bracket.items) or head(after) == "^")
 
 
 def _is_positive_part(script: Item) -> bool:

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lemmacheck.language.tokens import Token, Unsupported
 from lemmacheck.latex.atoms import called, grouped, name_token, token, unknown
+from lemmacheck.latex.bars import is_sum
 from lemmacheck.latex.items import Group, Item, Items, at, cut, head, is_group, tight, written
 from lemmacheck.latex.names import lone_symbol, read_symbol, slug
+from lemmacheck.latex.symbols import FUNCTIONS as NAMED_FUNCTIONS
+from lemmacheck.latex.symbols import SIDES
 
 if TYPE_CHECKING:
     from lemmacheck.latex.notation import Notation
@@ -137,7 +140,19 @@ def end_tokens(items: Items, notation: Notation) -> list[Token]:
     return notation.expression(items)
 
 
-def _reach(function: str, name: str, items: Items, start: int) -> int:
+def approach(end: Items) -> tuple[Items, str]:
+    """Split what follows `\\to` into the limit and the side, which is "<", ">", or "" for both."""
+    first, last = at(end, 0), at(end, len(end) - 1)
+    sign = written(last.items) if is_group(last, "^", "_") else last
+    if sign in ("+", "-") and (sign == last or lone_symbol(end) is None):
+        end, side = end[:-1], ">" if sign == "+" else "<"
+    else:
+        side = SIDES.get(str(first), "")
+    end = end[first in SIDES :]
+    return end, "" if INFINITY in end else side
+
+
+def _reach(function: str, name: str, items: Items, start: int, *, is_operand: bool) -> int:
     """The body is a product, with the later terms that use the variable, which means nothing outside it."""
     cuts = [
         k for k in range(start + 1, len(items)) if items[k] in ("+", "-") and items[k - 1] not in ("*", "/")
@@ -149,31 +164,45 @@ def _reach(function: str, name: str, items: Items, start: int) -> int:
         if not mentions(before, name) or any(span.name == name for span in spans_in(term)):
             break
         stop = end
-    if function != "sum":
+    if function != "sum" or is_operand:
         stop = next((k for k in range(start + 1, stop) if starts_operator(items, k)), stop)
         last = max(
             (k for k in range(start, stop) if head(items[k]) not in ("^", "_") and items[k] != "!"),
             default=start,
         )
-        # A constant factor could be inside or outside, which matters unless it is a sum or a limit.
+        # A constant factor could be inside or outside. For a sum or a limit, that matters only in an operand.
         if (
             last > start
-            and function != "limit"
+            and (function != "limit" or is_operand)
             and not mentions(items[last:stop], name)
             and stop <= min([*cuts, len(items)])
         ):
             raise Unsupported(
-                f"It is not clear how far `{written(items[start - 1 : stop])}` reaches. Add brackets.", 0
+                f"It is not clear how far an operator reaches in `{written(items[start:stop])}`. Add brackets.",
+                0,
             )
     return stop
 
 
-def _differential(items: Items, start: int) -> tuple[str, int]:
-    for index in range(start, len(items) - 1):
-        variable = lone_symbol(items[index + 1 : index + 2])
-        is_last = at(items, index + 2) in ("", "+", "-", r"\int") and r"\int" not in items[start:index]
-        if written([items[index]]) in ("d", r"\mathrm{d}") and variable and variable.is_bare and is_last:
-            return variable.name, index
+def _differential(items: Items) -> str | None:
+    """Return the variable, if these two items are `dx`."""
+    variable = lone_symbol(items[1:])
+    is_differential = len(items) == 2 and written(items[:1]) in ("d", r"\mathrm{d}")
+    return variable.name if is_differential and variable and variable.is_bare else None
+
+
+def _integrand(items: Items, start: int) -> tuple[str, Items, int]:
+    """Return an integral's variable, its integrand, and the index after it."""
+    stop = items.index(r"\int", start) if r"\int" in items[start:] else len(items)
+    ends = [index for index in range(start + 1, stop + 1) if at(items, index) in ("", "+", "-", r"\int")]
+    for end in ends:
+        if name := _differential(items[max(start, end - 2) : end]):
+            return name, items[start : end - 2], end
+    for end in ends:
+        if is_group(last := items[end - 1], r"\frac"):
+            top = tight(last.items)
+            if not is_sum(top) and (name := _differential(top[-2:])):
+                return name, [*items[start : end - 1], last._replace(items=tuple(top[:-2] or ["1"]))], end
     raise unknown(r"\int")
 
 
@@ -187,10 +216,8 @@ def read_big_operator(notation: Notation, items: Items, index: int) -> tuple[lis
     if function == "integral":
         if not below or not scripts.get("^"):
             raise unread
-        name, stop = _differential(items, start)
-        return _applied(
-            notation, function, Span(name, (below, scripts["^"])), items[start:stop] or ["1"]
-        ), stop + 2
+        name, integrand, stop = _integrand(items, start)
+        return _applied(notation, function, Span(name, (below, scripts["^"])), integrand or ["1"]), stop
     span = _span(below, scripts.get("^")) if below else None
     if (
         below
@@ -210,7 +237,12 @@ def read_big_operator(notation: Notation, items: Items, index: int) -> tuple[lis
             ] = None
     if span is None or (len(span.ends) == 1) != (function == "limit"):
         raise unread
-    stop = _reach(function, span.name, items, start)
+    if function == "limit":
+        end, side = approach(span.ends[0])
+        span = span._replace(ends=(end,))
+        notation.one_sided |= bool(side)
+    before = next((item for item in reversed(items[:index]) if head(item) not in ("^", "_")), "")
+    stop = _reach(function, span.name, items, start, is_operand=before == "/" or before in NAMED_FUNCTIONS)
     body = items[start:stop]
     counts = span.counts or any(_subscripted(body, span.name))
     if function in OVER_REALS.values() and counts:

@@ -50,11 +50,23 @@ def operator_kind(symbol: Symbol, bracket: Group | None) -> str | None:
     return None
 
 
+def _lone_factor(items: Items, start: int) -> Items:
+    """Return the rest of the term if it is one factor, as in `\\mathbb{E} X^2`, or else nothing."""
+    term = cut(items[start:], "+-")[0]
+    return term if sum(head(item) not in ("^", "_") for item in term) == 1 else []
+
+
 def read_average(
     kind: str, symbol: Symbol, items: Items, end: int, notation: Notation
 ) -> tuple[list[Token], int] | None:
     """Look inside a bracket in which something has a law, and everything is declared."""
-    bracket = unbraced(at(items, end))
+    bracket, stop = unbraced(at(items, end)), end + 1
+    if (
+        kind == "expectation"
+        and not is_group(bracket, *CALL_BRACKETS)
+        and (factor := _lone_factor(items, end))
+    ):
+        bracket, stop = Group("[", tuple(factor), closer="]"), end + len(factor)
     if (
         not notation.random
         or kind == "indicator"
@@ -85,7 +97,7 @@ def read_average(
         or not any(found.text in notation.random for found in inside)
     ):
         return None
-    return grouped(called(_OPERATOR_NAMES[kind], inside)), end + 1
+    return grouped(called(_OPERATOR_NAMES[kind], inside)), stop
 
 
 def read_operator(
@@ -106,10 +118,9 @@ def read_operator(
     elif kind == "indicator" and symbol.subscripts:
         argument, stop = "", end
     else:
-        stop = next((index for index in range(end, len(items)) if items[index] in ("+", "-")), len(items))
-        factors = [item for item in items[end:stop] if head(item) not in ("^", "_")]
-        if len(factors) != 1 or kind == "indicator":
+        factor = _lone_factor(items, end)
+        if not factor or kind == "indicator":
             raise Unsupported(f"It is not clear what `{written(items[start:end])}` applies to.", 0)
-        argument = written(items[end:stop])
+        argument, stop = written(factor), end + len(factor)
     name = glossary.quantity(operator, argument, Opaque(written(items[start:stop]), kind))
     return name, stop

@@ -22,6 +22,12 @@ QUALIFIER = re.compile(
 WEAK_QUALIFIER = re.compile(
     r"\b(?:not|on|in|at|then|so|hence|thus|therefore|but|is|are|holds?|times|terms?)\b"
 )
+# Words that are left out may still hold a hypothesis, or say that the formula is not meant exactly.
+_CAVEAT = re.compile(
+    r"\b(?:if|when(?:ever)?|where|provided|assum\w+|suppos\w+|case|as long as|under|given|choos\w+|set(?:ting)?|"
+    r"tak(?:e|ing)|asymptotic\w*|approx\w*|roughly|heuristic\w*|contradict\w+|absurd)\b|"
+    r"\bfor(?: all| every| each| any)? *[$\\]|\\forall|\\(?:to|rightarrow|downarrow|uparrow)\b"
+)
 _KIND_OF_NUMBER = re.compile(
     r"(?P<sign> positive| non-?negative)?(?: real| (?P<whole>integer)s?| reals)?(?: numbers?)?"
 )
@@ -50,6 +56,11 @@ def with_connectives(row: Items) -> list[Item]:
 
 def prose_of(items: Items) -> str:
     return " ".join(filter(None, map(words, items)))
+
+
+def may_limit(text: str) -> bool:
+    """Whether words beside a formula could narrow what it claims."""
+    return bool(_CAVEAT.search(text.lower()) or QUALIFIER.search(text.lower()))
 
 
 def kind_conditions(lead: re.Match[str], after: Items) -> list[Item]:

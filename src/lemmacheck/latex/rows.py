@@ -17,6 +17,7 @@ from lemmacheck.latex.items import (
     tight,
     written,
 )
+from lemmacheck.latex.names import lone_symbol
 from lemmacheck.latex.prose import (
     AND,
     ASIDE,
@@ -28,6 +29,7 @@ from lemmacheck.latex.prose import (
     WEAK_QUALIFIER,
     kind_conditions,
     leads_conditions,
+    may_limit,
     prose_of,
     with_connectives,
     words,
@@ -48,6 +50,7 @@ _SIGNS = RELATIONS | LOOSE_RELATIONS
 _JOINERS = _SIGNS | OPERATORS | ARROWS.keys()
 _PUNCTUATION = (",", ".", ";")
 _BETWEEN = {AND: "and", OR: "or", ASIDE: "aside", NEXT: "next", **ARROWS}
+_LOGICAL = frozenset({"or", *ARROWS.values()})
 _OWN_CONDITIONS = "Its statements have conditions of their own. Give each a display."
 _TAG = re.compile(r"[\d.]+|[a-z*]|[ivx]+|\*+|\\star|\\dagger")
 _MARKS_A_REMARK = (r"\because", r"\triangleright", r"\vartriangleright", r"\blacktriangleright")
@@ -65,9 +68,12 @@ class Chain:
 
 @dataclass
 class Layout:
+    """`caveats` are left out of the reading, though they may limit the claim."""
+
     chains: list[Chain] = field(default_factory=list)
     conditions: list[list[Item]] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
     rows: int = 1
 
 
@@ -135,7 +141,9 @@ class _Rows:
         gap, has_columns = "", False
         for index, item in enumerate(row):
             last = at(main, len(main) - 1)
-            if item in (GAP, COLUMN) or (item == THIN and (gap or last in ("", ASIDE))):
+            if item == THIN and (last in _JOINERS or last in _BETWEEN):
+                continue
+            if item in (GAP, COLUMN) or (item == THIN and (gap or not main)):
                 gap = gap if item == THIN or gap == COLUMN else str(item)
                 continue
             complete = last not in _JOINERS and (bool(main) or self._above_is_complete())
@@ -144,6 +152,12 @@ class _Rows:
             if complete and (may_be_tail or index == len(row) - 1):
                 if not main and leads_conditions(item) and sum(map(_has_sign, cut(row, ",:"))) > 1:
                     raise refusal(_OWN_CONDITIONS)
+                is_close = not gap and last == THIN and at(main, len(main) - 2) not in (THIN, ".")
+                if is_close and _could_be_factor(row[index:]):
+                    raise refusal(
+                        f"`{written(row[index:])}` could be a factor or a remark. "
+                        "Write `\\cdot` or `\\quad` before it."
+                    )
                 if self._read_tail(row[index:], set_off=bool(gap) or _ends_loosely(main)):
                     break
                 if in_margin and self._read_margin(row[index:]):
@@ -195,15 +209,20 @@ class _Rows:
         if not _has_sign(inside) and r"\in" not in inside:
             return bool(_TAG.fullmatch(written(inside))) and self._remark([bracket])
         if self.several:
+            self.layout.caveats += [] if self.is_chain else [written(inside)]
             return self._remark(inside)
         self._conditions(inside)
         return True
 
     def _remark(self, items: Items) -> bool:
-        self.layout.remarks.append(re.sub(r"\\text\{([^{}]*)\}", r"\1", written(items)).strip())
+        remark = re.sub(r"\\text\{([^{}]*)\}", r"\1", written(items)).strip()
+        self.layout.remarks.append(remark)
+        self.layout.caveats += [remark] * may_limit(remark)
         return True
 
     def _conditions(self, items: Items) -> None:
+        if QUALIFIER.search(prose := prose_of(items)):
+            self.layout.caveats.append(prose)
         conditions: list[Item] = []
         for index, item in enumerate(items):
             lead = CONDITION.fullmatch(words(item) or "")
@@ -223,7 +242,9 @@ class _Rows:
             return []
         if first in _JOINERS and self.had_columns:
             raise refusal("Chains in several columns are not supported.")
-        if first == last and first in _JOINERS and first != "-":
+        if first == last == "-":
+            raise refusal("A minus sign on both sides of a line break could count once or twice. Keep one.")
+        if first == last and first in _JOINERS:
             statements.pop(0)  # some authors repeat the sign at a line break
             return []
         both_complete = _has_sign(_last_statement(self.flat)) and _has_sign(statements)
@@ -260,6 +281,14 @@ def _ends_loosely(main: Items) -> bool:
     return last in ("", ASIDE, ".") or (last == THIN and not is_operator)
 
 
+def _could_be_factor(tail: Items) -> bool:
+    """Whether the end of a row is one word or a label, as in `2\\,\\text{OPT}` or `y\\,(n)`."""
+    first = tail[0]
+    if is_group(first, "(", "["):
+        return len(tail) == 1 and bool(_TAG.fullmatch(written(first.items)))
+    return len(tail) == 1 and head(first) == TEXT and lone_symbol(tail) is not None
+
+
 def _separates(conditions: Items, index: int) -> bool:
     """Whether a gap stands between two conditions, and not beside a relation or operator."""
     if conditions[index] not in (GAP, COLUMN):
@@ -282,17 +311,27 @@ def _aligns_a_sign(row: Items) -> bool:
     )
 
 
-def read_layout(items: Items, environment: str) -> Layout:
+def read_layout(items: Items, environment: str, side_texts: list[str]) -> Layout:
     rows = [_with_wide_gaps(with_connectives(row)) for row in cut(items, [ROW]) if tight(row)]
     reader = _Rows(rows, environment)
     layout, flat = reader.layout, reader.flat
     layout.rows = len(rows)
+    layout.caveats += filter(may_limit, side_texts)
     if reader.conditioned is not None and NEXT in flat[reader.conditioned :]:
         raise refusal(_OWN_CONDITIONS)
     joints = [AND, *(str(item) for item in flat if item in _BETWEEN)]
+    kind = ""
     for joint, piece in zip(joints, cut(flat, _BETWEEN), strict=True):
+        # Of several joints in a row, as in "or, " or "and \\implies", the one that says most counts.
+        if kind in _LOGICAL and _BETWEEN[joint] in _LOGICAL - {kind}:
+            raise refusal("Two connectives have no statement between them.")
+        kind = kind if kind in _LOGICAL else _BETWEEN[joint]
         if tight(piece):
             relations = [str(item) for item in piece if item in _SIGNS]
-            kind = _BETWEEN[joint] if layout.chains else "and"
-            layout.chains.append(Chain(kind, cut(piece, _SIGNS), relations, piece))
+            layout.chains.append(
+                Chain(kind if layout.chains else "and", cut(piece, _SIGNS), relations, piece)
+            )
+            kind = ""
+    if kind in _LOGICAL:
+        raise refusal("It ends in a connective, so it may continue in the text.")
     return layout

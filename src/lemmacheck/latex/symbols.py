@@ -45,7 +45,9 @@ SYNONYMS = _spellings(
         r"\iff": r"\Leftrightarrow \Longleftrightarrow ⇔ ⟺",
         r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \vdots \ddots …",
         r"\in": "∈",
-        r"\to": r"\rightarrow \longrightarrow \downarrow \uparrow \searrow \nearrow →",
+        r"\to": r"\rightarrow \longrightarrow →",
+        r"\downarrow": r"\searrow",
+        r"\uparrow": r"\nearrow",
         r"\infty": "∞",
         r"\forall": "∀",
         r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
@@ -73,6 +75,7 @@ RELATIONS = frozenset({"<", "<=", ">", ">=", "=", "!="})
 LOOSE_RELATIONS = commands("approx simeq lesssim gtrsim ll gg asymp propto") | {":="}
 HIDING = {r"\lesssim": "<~", r"\gtrsim": ">~"}
 ARROWS = {r"\implies": "implies", r"\iff": "iff", r"\impliedby": "impliedby"}
+SIDES = {r"\downarrow": ">", r"\uparrow": "<"}  # how a variable compares with the limit that it tends to
 OPERATORS = frozenset({"+", "-", "*", "/", r"\wedge", r"\vee"})
 BRACKETS = {
     "(": ")",
@@ -103,11 +106,11 @@ IGNORED = commands(
     "small footnotesize scriptsize tiny normalsize large Large boldmath unskip ignorespaces delimsize "
     "normalfont upshape itshape IEEEnonumber IEEEyesnumber /"
 )
-WITH_IGNORED_ARGUMENT = commands("tag color vphantom vspace mspace noalign footnote index")
+WITH_IGNORED_ARGUMENT = commands("color vphantom vspace mspace noalign index")
 BLANKS = commands("hspace phantom hphantom")
 WRAPPERS = commands(
     "mathrel mathbin mathop mathord mathopen mathclose mathpunct mathinner boxed Aboxed smash mathclap "
-    "mathllap mathrlap lefteqn shoveleft shoveright"
+    "mathllap mathrlap lefteqn shoveleft shoveright cancel bcancel xcancel"
 )
 REFERENCES = commands("ref eqref cref Cref autoref cite citep citet")
 
