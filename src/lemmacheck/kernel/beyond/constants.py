@@ -47,7 +47,7 @@ def levelled(statement: Statement, levels: dict[str, Expr]) -> Statement:
 
     require(
         all(
-            isinstance(value, Number) and f"{name}[]" not in forms.laws(statement)
+            name and isinstance(value, Number) and f"{name}[]" not in forms.laws(statement)
             for name, value in levels.items()
         )
     )

@@ -115,11 +115,16 @@ def _read(kind: Any, data: Any, statement: Statement) -> Any:
     return data
 
 
-def _checked(node: Any, statement: Statement, bound: str = "") -> Any:
+def _checked(node: Any, statement: Statement, *bound: str) -> Any:
     """An argument speaks only of the goal's variables, and has none of the forms that are not numbers."""
-    require(set(variable_names(node)) <= {*statement.variables, bound}, "an argument has an unknown variable")
     names = [part.name for part in walk(node) if isinstance(part, Variable)]
-    require(not any(name.startswith("#") or name.endswith("[]") for name in names), "a name is reserved")
+    require(
+        all(name and not name.startswith("#") and not name.endswith("[]") for name in names),
+        "a name is empty or reserved",
+    )
+    require(
+        set(variable_names(node)) <= {*statement.variables, *bound}, "an argument has an unknown variable"
+    )
     sequences = forms.sequence_names(all_of(*statement.conditions, statement.conclusion))
     require(set(forms.sequence_names(node)) <= set(sequences), "an argument has an unknown sequence")
     require(not forms.calls(node, "multiple", *forms.ORDERS, *forms.LAWS), "an argument is not a number")
