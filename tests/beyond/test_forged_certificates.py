@@ -5,6 +5,7 @@ import pytest
 from lemmacheck.errors import LemmacheckError
 from lemmacheck.kernel.beyond import steps
 from lemmacheck.kernel.encoding import Rejected, fingerprint
+from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.replay import FORMAT, replay
 from lemmacheck.kernel.tree import Variable, call, expression
 from lemmacheck.language import parse_claim
@@ -91,6 +92,41 @@ def test_a_bound_name_cannot_pass_for_one_of_the_kernels_own():
         verdict(claim, "proved", example=point("point_inside"), proof=rewriting)
 
 
+def test_a_nameless_index_cannot_capture_an_offset():
+    claim = statement("sum(sum(j, j, 3, 3), i, 1, 1) = 4")
+    nameless = Variable("")
+    inner = call("sum", nameless, nameless, 3, 3)
+    evaluated = step("equal", None, step("compute"), term=nameless, value=expression(1))
+    shifted = step("reindex", None, evaluated, term=inner, offset=nameless, reflect=False)
+    outer = call("sum", inner, nameless, 1, 1)
+    closing = step(
+        "equal", step("given"), step("compute"), term=outer, value=call("sum", 4, Variable("i"), 1, 1)
+    )
+    proof = step(
+        "congruent", shifted, step("compute"), closing, term=outer, body=Template("i", expression(4))
+    )
+    with pytest.raises(Rejected, match="name"):
+        verdict(claim, "proved", example=point("point_inside"), proof=proof)
+
+
+@pytest.mark.parametrize("name", ["", "#0", "a[]", "y"])
+def test_an_argument_has_no_variable_that_the_goal_lacks(name):
+    # With nothing to rewrite, no premise would mention the condition.
+    claim = statement("x = O(1) for x -> oo")
+    sketch = step(
+        "fails_along",
+        path={"x": Template("m", Variable("m"))},
+        parameter="m",
+        whole_numbers=False,
+        logarithms=False,
+        near=[Variable(name) ** 2 >= 0],
+        terms=[],
+        values=[],
+    )
+    with pytest.raises(Rejected):
+        steps.apply(claim, sketch, "refuted")
+
+
 @pytest.mark.parametrize(("subscript", "exists"), [("i", True), ("i + 1", True), ("i - 1", False)])
 def test_a_term_that_its_law_skips_has_no_mean(subscript, exists):
     claim = statement(f"E(X[1]) = 0 for X[i] ~ Normal(0, a[{subscript}]), a[i] > 0")
@@ -119,3 +155,30 @@ def test_a_laws_parameter_cannot_be_varied(text):
 
 def test_a_parameter_may_be_varied_away_from_its_law():
     assert parse_claim("E(X) <= diff(p^2, p) for X ~ Bernoulli(p), 0 < p < 1")
+
+
+def expanded(text):
+    return steps.apply(statement(text), step("expansion", index=0, logarithms=False))
+
+
+def failed(text):
+    path = {"n": Template("m", Variable("m"))}
+    along = {"path": path, "parameter": "m", "whole_numbers": False, "near": [], "terms": [], "values": []}
+    return steps.apply(statement(text), step("fails_along", logarithms=False, **along), "refuted")
+
+
+@pytest.mark.parametrize("order", ["O", "o", "Theta", "Omega", "omega"])
+@pytest.mark.parametrize(
+    ("settle", "text"),
+    [
+        (failed, "n = {}(max(0, 5 - n)) for n -> oo"),
+        (failed, "1 <= {}(0*n) for n -> oo"),
+        (expanded, "{}(0*n) = 0 for n -> oo"),
+    ],
+)
+def test_only_an_upper_order_of_zero_is_zero(order, settle, text):
+    if order in ("Omega", "omega"):
+        with pytest.raises(Rejected, match="vanishes"):
+            settle(text.format(order))
+    else:
+        assert not settle(text.format(order)).evidence.premises

@@ -21,6 +21,7 @@ from lemmacheck.kernel.terms import NOUGHT, ONE, Term
 from lemmacheck.kernel.tree import Call, Expr, call
 
 SMALL = ("O", "o")
+LARGE = ("Omega", "omega")
 
 
 class Error(NamedTuple):
@@ -60,7 +61,7 @@ class Reader:
             return Estimate(Quantity(self.approach.term(tree)))
         match tree:
             case Call(kind, [size]) if kind in forms.ORDERS:
-                return self._scaled(Estimate(Quantity(NOUGHT), (Error(kind, ONE),)), self.approach.term(size))
+                return self._order(kind, self.approach.term(size))
             case Call("sum" | "integral"):
                 require(not forms.calls(tree, *forms.ORDERS))
                 return Estimate(Quantity(NOUGHT, ONE, tree))
@@ -102,6 +103,11 @@ class Reader:
             case Call("exp", [part]):
                 return self.of(part)
         return self.of(call("log", tree))
+
+    def _order(self, kind: str, size: Term) -> Estimate:
+        """O(0), o(0) and Theta(0) are 0. Omega(0) and omega(0) are not, and there is no ratio to judge them by."""
+        require(kind not in LARGE or self.approach.has_sign(size, NONZERO), "an order's size vanishes")
+        return self._scaled(Estimate(Quantity(NOUGHT), (Error(kind, ONE),)), size)
 
     def _apply(self, function: str, *arguments: Term) -> Term:
         return self.approach.context.apply(function, arguments)

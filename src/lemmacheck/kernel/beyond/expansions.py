@@ -12,7 +12,7 @@ from dataclasses import replace
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.analysis.approach import Approach
 from lemmacheck.kernel.analysis.intervals import known
-from lemmacheck.kernel.analysis.orders import SMALL, Error, Estimate, Reader
+from lemmacheck.kernel.analysis.orders import LARGE, SMALL, Error, Estimate, Reader
 from lemmacheck.kernel.analysis.paths import limit_of
 from lemmacheck.kernel.analysis.ratios import NOTHING, Quantity, Ratio
 from lemmacheck.kernel.beyond.derivatives import sides
@@ -118,7 +118,7 @@ def _within(gap: Quantity, comparison: str, error: Error, approach: Approach) ->
     """Conditions on the fixed variables for gap/size to lie on the right side of a function of the error's kind."""
     allowed = OF_COMPARISON[comparison]
     ways = {1, -1} if allowed == ZERO else {(1 if allowed & POSITIVE else -1) * approach.sign(error.size)}
-    if error.kind in ("Omega", "omega"):
+    if error.kind in LARGE:
         ways.discard(-1)
     if error.kind in SMALL and allowed != ZERO and not gap.weight:
         with suppress(Rejected):
