@@ -37,12 +37,11 @@ def simulate(run):
     for sample in run.trials(trial, points, count=run.size(14, full=40)):
         floor = sample.at["min_weight"]
         allowed = rates.list_size(GROUPS, EPSILON, floor, 1)
+        bound = {"at_most": rates.small_group_rate(EPSILON, STANDARD_WEIGHTS[0]), "at": {"min_weight": floor}}
         run.compare(
-            "Largest group's error within the small-group rate",
-            sample.median("two-stage error"),
-            at_most=rates.small_group_rate(EPSILON, STANDARD_WEIGHTS[0]),
-            at={"min_weight": floor},
+            "Largest group's error within the small-group rate", sample.median("two-stage error"), **bound
         )
+        run.control("The same for plain list decoding", sample.median("list decoding error"), **bound)
         for name in METHODS:
             error, size = sample.median(f"{name} error"), sample.median(f"{name} size")
             run.record("floors", min_weight=floor, method=name, error=error, size=size, allowed=allowed)
