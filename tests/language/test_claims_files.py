@@ -158,3 +158,22 @@ def test_an_import_loop_is_named(tmp_path):
     (entry,) = read_file(tmp_path / "a.claims").entries
     assert "b.claims:1:8" in entry.error.message
     assert "in turn" in entry.error.message
+
+
+def test_a_file_that_is_indented_throughout_reads_the_same():
+    indented = "".join(f"    {line}\n" for line in (SAMPLE + "Step #3: 1 < 2").splitlines())
+    *claims, last = read_text(indented).entries
+    assert [claim.reading for claim in claims] == [claim.reading for claim in read_text(SAMPLE).entries]
+    assert last.label == "Step #3"
+
+
+@pytest.mark.parametrize("rest", ["for x < 1", "or x > 1", "+ 1", "+ 1 for x < 2", "<= 1", "* 2"])
+def test_a_claim_is_not_checked_without_a_continuation_that_lacks_its_indent(rest):
+    first, *_, last = read_text(f"assume x > 0\nA: x^2 <= x\n{rest}\nfor short: -x < 0").entries
+    assert first.error.message == "Line 3 seems to continue this one. Indent it."
+    assert isinstance(last, Claim)
+
+
+@pytest.mark.parametrize("number", ["1,000", "0,05"])
+def test_a_comma_in_a_number_is_not_taken_to_part_arguments(number):
+    assert "no comma" in messages(f"x <= max(x, {number}) for x real")[0]

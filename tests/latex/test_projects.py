@@ -114,7 +114,6 @@ def test_a_macro_that_only_tex_could_work_out_is_not_guessed(read, preamble):
         (r"\def\a{x\a} \[ \a < 1 \]", "without end"),
         (r"\def\a{\b}\def\b{\a} \a", "without end"),
         (r"\def\a#1{\a{#1#1}} \[ \a{x} < 1 \]", "without end"),
-        (r"% lemmacheck: fro x > 0", "`for`"),
         (r"% lemmacheck: f(x) := x +", "Expected"),
     ],
 )
@@ -172,3 +171,31 @@ def test_utf16_is_refused_with_that_cause(tmp_path, encoding):
     (tmp_path / "paper.tex").write_text(f"Café {GOOD}", encoding=encoding)
     with pytest.raises(LemmacheckError, match="not UTF-8"):
         read_paper(tmp_path / "paper.tex")
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "% lemmacheck for 0 < x, x < 1",
+        "% Lemmacheck： For 0 < x, x < 1",
+        "% \u200blemmacheck: for 0 < \u200ex, x < 1",
+        "% lemmacheck: for 0 < x,\n  % x < 1\n% A remark.",
+        "% lemmacheck: assume\n% 0 < x and\n% x < 1",
+        "% lemmacheck: for 0 < x,\n% lemmacheck: for x < 1",
+        "% lemmacheck check paper.tex\n% lemmacheck for all\n% lemmacheck: for 0 < x, x < 1",
+    ],
+)
+def test_no_condition_is_lost_to_the_way_a_comment_is_typed(read, comment):
+    (display,) = read(f"{comment}\n\\[ x^2 < x \\]")
+    assert display.reading == "x^2 < x for 0 < x, x < 1"
+    assert display.location.line == 5 + comment.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("comment", "hint", "later"),
+    [("fro x < 1", "`for`", Display), ("asume x < 1", "`assume`", Skipped), ("x < 1", "one of", Skipped)],
+)
+def test_a_display_is_not_checked_without_a_comment_that_was_not_understood(read, comment, hint, later):
+    entries = read(f"% lemmacheck: assume x > 0\n% lemmacheck: {comment}\n\\[ x^2 < x \\] {GOOD}")
+    assert list(map(type, entries)) == [Unreadable, Skipped, later]
+    assert hint in entries[0].error.message

@@ -14,6 +14,7 @@
 It is parsed by descent because the declarations decide whether `f(x)` is a call or a product.
 """
 
+import re
 from collections.abc import Collection, Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -224,6 +225,11 @@ class Parser(Cursor):
     def _atom(self) -> Node:
         kind = self.next.kind
         if kind == "number":
+            if self.previous.kind == "," and re.match(r"0\d", self.next.text):
+                message = (
+                    f"`,{self.next.text}` looks like part of a number. Write `1000` or `0.05`, with no comma."
+                )
+                raise Fault(message, self.next.position)
             return number(self.take())
         if kind == "name":
             return self._name(self.take())

@@ -44,7 +44,7 @@ class Block:
 
 
 def _without_comment(line: str) -> str:
-    label = _NUMBERED_LABEL.match(line)  # as in "Step #3: ..."
+    label = _NUMBERED_LABEL.match(line, len(line) - len(line.lstrip()))  # as in "Step #3: ..."
     start = line.find("#", label.end() if label else 0)
     return (line if start < 0 else line[:start]).rstrip()
 
@@ -52,11 +52,12 @@ def _without_comment(line: str) -> str:
 def blocks(text: str, file: str, *, single: bool = False) -> Iterator[Block]:
     """With `single`, every line continues the first, indented or not."""
     block = Block(file)
-    for number, raw in enumerate(re.split(r"\r\n?|\n", text), start=1):
-        line = _without_comment(raw.lstrip("\ufeff\u200b"))
+    lines = [_without_comment(raw.lstrip("\ufeff\u200b")) for raw in re.split(r"\r\n?|\n", text)]
+    margin = min((len(line) - len(line.lstrip()) for line in lines if line), default=0)
+    for number, line in enumerate(lines, start=1):
         if not line:
             continue
-        if block.lines and not (single or line[0].isspace() or line[0] == "@"):
+        if block.lines and not (single or line[margin].isspace() or line[margin] == "@"):
             yield block
             block = Block(file)
         block.numbers.append(number)

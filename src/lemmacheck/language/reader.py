@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from lemmacheck import files
@@ -20,6 +21,10 @@ _DIRECTIVES = ("assume", "import", *_LEVELS)
 _FIRST_WORD = re.compile(r"\s*(\w*)\s*")
 _LABEL = re.compile(r"(.*):(?!=)")
 _LABELLED_RELATION = re.compile(r"[^:\n]*:(?:.*[<>=≤≥≠]|[^\S\n]*\n)")
+# No statement starts like this, and the line above would mean something else without it.
+_CONTINUES = re.compile(
+    r"\s*(?:(?:for|and|or|implies|iff)\s|[,*/<>=≤≥]|\+[^<>=≤≥\n]*(?:$|\sfor\s))(?![^\n]*:)"
+)
 _DEFINES = re.compile(":=|≔")
 
 
@@ -53,9 +58,12 @@ class _Reader:
         self.definitions: dict[str, Definition] = {}
 
     def read(self, text: str) -> Document:
-        for block in blocks(text, self.file):
+        for block, following in pairwise([*blocks(text, self.file), Block(self.file)]):
             kind = self._kind(block.text)
             try:
+                if kind not in _LEVELS and kind != "import" and _CONTINUES.match(following.text):
+                    message = f"Line {following.location.line} seems to continue this one. Indent it."
+                    raise Fault(message, 0)
                 self._read_block(block, kind)
             except Fault as fault:
                 self._record(block, kind, fault)

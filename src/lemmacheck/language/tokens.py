@@ -90,7 +90,7 @@ _TOKEN = re.compile(
     | (?P<other>\S))""",
     re.VERBOSE,
 )
-_INVISIBLE = "\u200b\u200c\u200d\u2060\u2061\u2062\ufeff\u00ad"
+INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\u2061\u2062\ufeff\u00ad"
 _MENDS = {
     "\\": "LaTeX belongs in a .tex file. Here write `tau`, `sqrt(x)` and `a/b`.",
     "$": "Leave out the dollar signs.",
@@ -108,7 +108,7 @@ _MENDS = {
 
 def plain_letter(character: str) -> str:
     """Map a letter's typographic variants (𝑥, ϵ, µ) to the letter, one character for one."""
-    if character in _INVISIBLE:
+    if character in INVISIBLE:
         return " "
     if character in "′’":
         return "'"

@@ -20,6 +20,7 @@ from lemmacheck.latex.source import Source
 _FOR_NEXT_FORMULA = ("for", "check", "inline", "skip", "expect")
 _KINDS = (*_FOR_NEXT_FORMULA, "assume", "import")
 _DEFINES = re.compile(r":=|≔|\\coloneqq?(?![a-z])|\\triangleq")
+_STATES_A_CONDITION = re.compile(r"[<>=≤≥≠∈~]|\\(?:[lgn]e|in|sim)|\b(?:real|integer)\b|\bin *[(\[]")
 _REMARK = re.compile(r"(?<!\\)%.*|\s#\s.*")
 
 
@@ -51,8 +52,9 @@ class Directives:
 
     def read(self, text: str, location: Location) -> None:
         text = _REMARK.sub("", text).strip()
-        match = re.match(r"@?([a-z]*)\b\s*(.*)", text)
-        word, rest = match.groups() if match else ("", "")
+        match = re.match(r"@?([A-Z]?[a-z]*)\b\s*(.*)", text)
+        word, rest = (match[1].lower(), match[2]) if match else ("", "")
+        is_unknown = False
         try:
             if (command := re.match(r"\\[A-Za-z]+", text)) and command[0] in self.expander.macros.readers:
                 self._expand(text)
@@ -65,13 +67,15 @@ class Directives:
             elif _DEFINES.search(text):
                 self._define(text, location)
             else:
-                word = closest(text.partition(" ")[0], _KINDS) or ""
+                word, is_unknown = closest(text.partition(" ")[0], _KINDS) or "", True
                 hint = f"Did you mean `{word}`?" if word else f"Start it with one of: {', '.join(_KINDS)}."
                 raise refusal(f"This comment is not understood. {hint}")
         except Fault as fault:
             self.report(fault.message, location)
-            if word in ("assume", "import"):
-                broken = f"The comment at {location} cannot be read, and this depends on it."
+            broken = f"The comment at {location} cannot be read, and this depends on it."
+            if is_unknown and word in _FOR_NEXT_FORMULA:
+                self._add_to_request("skip", broken, location)
+            elif word in ("assume", "import") or (is_unknown and _STATES_A_CONDITION.search(text)):
                 self.context = replace(self.context, scope=replace(self.context.scope, broken=broken))
 
     def _add_to_request(self, word: str, rest: str, location: Location) -> None:

@@ -8,9 +8,9 @@ from pathlib import Path
 from lemmacheck.errors import LemmacheckError, Location
 from lemmacheck.language.document import Unreadable
 from lemmacheck.latex.paper import Entry, Paper, read_paper
-from lemmacheck.latex.source import Source
+from lemmacheck.latex.source import COMMENT, Source
 
-_STANDS_ALONE = re.compile(r"^\s*\\documentclass|%\s*lemmacheck\s*:", re.MULTILINE)
+_STANDS_ALONE = re.compile(rf"^\s*\\documentclass|(?i:{COMMENT.pattern})", re.MULTILINE)
 
 
 def read_papers(paths: Sequence[Path], named: Collection[Path]) -> dict[Path, Sequence[Entry]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lemmacheck import files
 from lemmacheck.errors import LemmacheckError
-from lemmacheck.language.tokens import Fault
+from lemmacheck.language.tokens import INVISIBLE, Fault
 
 # A token's text and line. The text of a `% lemmacheck:` comment is "%" and what follows the colon.
 Tex = tuple[str, int]
@@ -27,7 +27,14 @@ _TOKEN, _TOKEN_WITH_AT = _pattern("A-Za-z"), _pattern("A-Za-z@")
 _PROSE = re.compile(rf"(?:[^\\%${{}}\n]+|(?!{_BREAK})\n)*")
 _INLINE = re.compile(r"(?:[^$\\%\n]|\\.)+\$")
 _COMMAND = re.compile(r"\\[A-Za-z]+")
-_COMMENT = re.compile(r"%+\s*lemmacheck\s*:(.*)", re.IGNORECASE)
+# Without its colon, a comment still counts if it plainly states conditions or a definition.
+COMMENT = re.compile(
+    r"%+[^\S\n]*lemmacheck[^\S\n]*(?:[:：]|(?=(?:assume|for)\s.*(?:[<>=≤≥∈\\]|\b(?:real|integer)\b)|.*:=))(.*)",
+    re.IGNORECASE,
+)
+_VISIBLE = dict.fromkeys(map(ord, INVISIBLE))
+_UNFINISHED = re.compile(r"(?:,|\b(?:and|or|for|assume))$")
+_PLAIN_COMMENT = re.compile(r"%+(?![%\s]*lemmacheck)(.*)" + _JOINED_LINE, re.IGNORECASE)
 
 
 def joined(tokens: Sequence[Tex]) -> str:
@@ -78,9 +85,16 @@ class Source:
                 return match["word"], line
             if kind != "comment":
                 return PARAGRAPH if breaks > 1 else " " if kind == "space" else "\\ ", line
-            if comment := _COMMENT.match(match["comment"]):
-                return "%" + comment[1].strip(), line
+            if comment := COMMENT.match(match["comment"].translate(_VISIBLE)):
+                return "%" + self._continued(comment[1].strip()), line
         return None
+
+    def _continued(self, comment: str) -> str:
+        """A list of conditions that breaks off goes on in the next comment line, as editors wrap it."""
+        while _UNFINISHED.search(comment) and (more := _PLAIN_COMMENT.match(self.text, self.position)):
+            comment = f"{comment} {more[1].strip()}".strip()
+            self._skip_to(more.end())
+        return comment
 
     def push(self, tokens: Sequence[Tex]) -> None:
         self.pending += reversed(tokens)
