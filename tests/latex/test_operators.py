@@ -24,6 +24,8 @@ READINGS = [
         r"\sum_{i=1}^n a_{i+1} - a_i = a_{n+1} - a_1",
         "sum(a[i + 1] - a[i], i, 1, n) = a[n + 1] - a[1]",
     ),
+    (COUNT, r"\sum_{i=1}^n p_i(1 - p_i) \le n", "sum(p[i]*(1 - p[i]), i, 1, n) <= n"),
+    (rf"{COUNT}, w_j > 0", r"\sum_{i=1}^n w_i(n + 1) \ge 0", "sum(w[i]*(n + 1), i, 1, n) >= 0"),
     (r"x \to 0", r"e^x = 1 + \mathcal{O}(x)", "e^x = 1 + O(x)"),
     (r"d \ge 1, x \ge 1", r"(1 + x)^d \lesssim_d x^d", "(1 + x)^d <~[d] x^d"),
     (r"X \sim \mathcal{N}(0, 1), t > 0", r"\Pr(|X| \ge t) \le 2e^{-t^2/2}", "P(abs(X) >= t) <= 2*e^(-t^2/2)"),
@@ -62,6 +64,9 @@ def test_a_condition_on_a_term_holds_at_every_index(read):
     ("conditions", "formula", "reason"),
     [
         (COUNT, r"\sum_{t=1}^n f(t) = n f(1)", "depends on `t`"),
+        (rf"{COUNT}, x > 0", r"\sum_{t=1}^n f_t(x) = x\sum_{t=1}^n f_t(1)", "depends on `t`"),
+        (COUNT, r"\sum_{t=1}^n f_t(w_t - 1) \ge 0", "depends on `t`"),
+        (COUNT, r"\sum_{t=1}^n \mathbb{E}_t[X + 1] \ge 0", "depends on `t`"),
         (COUNT, r"\sum_{t=1}^n \|g_t\|^2 \ge 0", "depends on `t`"),
         (COUNT, r"\sum_{t=1}^n x^{(t)} \ge 0", "depends on `t`"),
         (COUNT, r"\sum_{i=1}^n a_{ij} \ge 0", "two indices"),

@@ -27,6 +27,7 @@ from lemmacheck.latex.names import (
     Symbol,
     lone_symbol,
     read_symbol,
+    used_as_numbers,
 )
 from lemmacheck.latex.probability import operator_kind, read_average, read_operator
 from lemmacheck.latex.symbols import BRACKETS
@@ -66,14 +67,18 @@ def read_named(
     name, after = _name(notation, symbol), unbraced(at(items, end))
     if symbol.base in RESERVED_FUNCTIONS:
         return _function(notation, symbol, items, end)
-    if symbol.stem in notation.sequences:
-        return _element(notation, symbol, items, start, end), end
-    definition = notation.definitions.get(name)
     bracket = after if is_group(after, *CALL_BRACKETS) else None
+    kind = operator_kind(symbol, bracket)
+    if symbol.stem in notation.sequences:
+        is_factor = (
+            not bracket or _is_number(notation, name, bracket) or name in used_as_numbers(bracket.items, ())
+        )
+        if symbol.stem in notation.declared_sequences or (is_factor and not kind):
+            return _element(notation, symbol, items, start, end), end
+    definition = notation.definitions.get(name)
     if isinstance(definition, Definition) and definition.parameters and bracket and not symbol.power:
         return notation.scripts(grouped(_call(notation, name, bracket)), items, end + 1)
     is_number = _is_number(notation, name, bracket)
-    kind = operator_kind(symbol, bracket)
     if kind and not (is_number and symbol.accents == () and not symbol.is_word):
         if average := read_average(kind, symbol, items, end, notation):
             return notation.scripts(average[0], items, average[1])

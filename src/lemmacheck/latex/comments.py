@@ -49,6 +49,8 @@ class Context:
         notation = Notation(glossary, names, names, self.scope.definitions, set(self.functions))
         special = [part for part in self.scope.conditions if isinstance(part, Relation)]
         notation.sequences = self.scope.sequences
+        indexed = {name.rpartition("_")[0] for name in names if name not in glossary.opaque}
+        notation.declared_sequences = indexed | self.scope.sequences
         notation.random = {
             str(forms.symbol(part.left)).removesuffix("[]") for part in special if part.comparison == "~"
         }

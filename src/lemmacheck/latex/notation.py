@@ -32,6 +32,7 @@ from lemmacheck.latex.names import (
     lone_symbol,
     mark,
     read_symbol,
+    used_as_numbers,
 )
 from lemmacheck.latex.operators import Span, read_big_operator, starts_operator
 from lemmacheck.latex.symbols import BRACKETS, THIN
@@ -53,6 +54,7 @@ class Notation:
     numbers: those and the others that are used as numbers, so that a bracket after them makes a product.
     functions: the names that a comment applies to arguments.
     sequences, random: the names whose subscripts are indices, and those that have a law.
+    declared_sequences: the sequences whose terms a comment treats as numbers, so that `a_i(x)` is a product.
     has_limit: whether a condition lets a variable tend to a limit.
     spans, whole: the ranges of integers in the display, and the names that end them.
     bound, dummies: the names that operators bind at this place, and anywhere so far.
@@ -72,6 +74,7 @@ class Notation:
     applied: set[str] = field(default_factory=set)
     has_odd_root: bool = False
     sequences: Collection[str] = ()
+    declared_sequences: Collection[str] = ()
     random: Collection[str] = ()
     has_limit: bool = False
     spans: Collection[Span] = ()
@@ -183,7 +186,16 @@ class Notation:
             raise refusal(
                 f"`{written([item])}` could be a set, an index or a part of a number. Write round brackets."
             )
+        if item.head == "(" and is_group(before := at(items, index - 1), "("):
+            self._refuse_applied_bracket(before, item)
         return grouped(self.expression(item.items))
+
+    def _refuse_applied_bracket(self, first: Group, second: Group) -> None:
+        """In `(f + g)(x)` the first bracket is a function, unless it is known to hold numbers."""
+        argument = lone_symbol(second.items)
+        names = used_as_numbers(first.items, ()) - {*self.declared, *self.definitions, "pi", "e"}
+        if argument and names - {argument.name}:
+            raise Unsupported(f"`{written([first, second])}` could be a call or a product.", 0)
 
     def _fraction(self, fraction: Group, before: Item) -> list[Token]:
         top, bottom = written(fraction.items), written(fraction.second)
