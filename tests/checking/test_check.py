@@ -127,3 +127,10 @@ def test_a_record_reads_back_as_it_was_written():
         statement, (Progress(0, Link("", tried=("a",), tightest={"x": "0"})),), "Ω", "refuted", (5, "v")
     )
     assert read_record(record.to_text()) == record
+
+
+@pytest.mark.parametrize(("bounds", "warned"), [("1 <= k <= n", True), ("k >= 1, n >= 1", False)])
+def test_a_variable_that_only_seems_to_grow_with_the_limit_is_named(bounds, warned):
+    result = check(f"k/n = o(1) for n -> oo, {bounds}", seconds=30)
+    assert result.verdict == "proved"
+    assert ("for each fixed k" in repr(result)) == warned

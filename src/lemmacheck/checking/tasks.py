@@ -1,15 +1,13 @@
 """What a worker does for a claim: search, replay, and put the kernel's judgements into words."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from flint import arb, fmpq
-
 from lemmacheck.checking.child import Allow
 from lemmacheck.checking.results import Link
-from lemmacheck.kernel.tree import Expr, Formula, Number, Relation, Statement, all_of
+from lemmacheck.kernel.tree import Formula, Relation, Statement, all_of, variable_names
 
 # How long the search may overrun its budget before it is killed.
 OVERRUN_SECONDS = 0.5
@@ -17,7 +15,6 @@ OVERRUN_SECONDS = 0.5
 GRACE_SECONDS = 2.0
 # A stored certificate gets this long, so that its verdict does not hang on the machine's speed.
 REPLAY_SECONDS = 30.0
-LONGEST_EXACT_SIDE = 24
 
 
 @dataclass(frozen=True)
@@ -100,6 +97,7 @@ def _import_replay(explain: bool) -> None:
 
 def _judge(index: int, alone: Statement, certificate: dict[str, Any], explain: bool) -> Iterator[Progress]:
     """Yield the verdict first and its trimmings after, so that a slow trimming cannot cost the verdict."""
+    from lemmacheck.checking.values import side_values
     from lemmacheck.kernel.encoding import Rejected
     from lemmacheck.kernel.forms import is_scalar
     from lemmacheck.kernel.replay import replay
@@ -122,6 +120,8 @@ def _judge(index: int, alone: Statement, certificate: dict[str, Any], explain: b
         notes=tuple(phrase(*note) for note in judgement.notes),
         certificate=certificate,
     )
+    if link.verdict == "proved" and not is_scalar(alone):
+        link = replace(link, notes=(*link.notes, *_held_fixed(alone)))
     if link.verdict in ("refuted", "undefined"):
         link = replace(link, witness={name: show(value) for name, value in judgement.witness.items()})
     yield Progress(index, link)
@@ -135,6 +135,17 @@ def _judge(index: int, alone: Statement, certificate: dict[str, Any], explain: b
         yield Progress(index, replace(link, steps=tuple(steps(alone, certificate))))
 
 
+def _held_fixed(statement: Statement) -> Iterator[str]:
+    """`1 <= k <= n, n -> oo` may look as if k could grow with n, and so as if more had been proved."""
+    from lemmacheck.kernel.beyond.statements import is_limit
+
+    moving = {variable_names(part)[0] for part in statement.conditions if is_limit(part)}
+    ranges = [{*variable_names(part)} for part in statement.conditions if not is_limit(part)]
+    tied = {name for names in ranges if names & moving for name in names - moving}
+    if fixed := [name for name in variable_names(statement.conclusion) if name in tied]:
+        yield f"for each fixed {', '.join(fixed)}; `<~` would ask for a uniform bound"
+
+
 def _judge_part(progress: Progress, alone: Statement) -> Iterator[Progress]:
     from lemmacheck.language import show
 
@@ -143,51 +154,3 @@ def _judge_part(progress: Progress, alone: Statement) -> Iterator[Progress]:
         narrowed = replace(alone, conditions=(*alone.conditions, *extra))
         if next(_judge(progress.index, narrowed, certificate, explain=False)).link.verdict == "proved":
             yield replace(progress, link=replace(progress.link, proved_if=tuple(map(show, extra))))
-
-
-def side_values(relation: Relation, witness: Mapping[str, Expr]) -> tuple[str | None, str | None]:
-    """Both sides at a witness: as short fractions, or else to as many digits as tell them apart."""
-    from lemmacheck.kernel.points import value
-
-    sides = (relation.left, relation.right)
-    exact = [_short_fraction(side, witness) for side in sides]
-    for digits in (6, 12, 24, 48):
-        balls = [value(side, witness, bits=64 + 16 * digits) for side in sides]
-        left, right = (_decimal(ball, digits) for ball in balls)
-        if left and right and left != right:
-            break
-    else:
-        left, right = (_decimal(ball, 6) for ball in balls)
-        difference = value(relation.left - relation.right, witness, bits=8192)
-        if left and right and (difference > 0 or difference < 0):
-            # The side that is not exact is written through the other one.
-            size = _decimal(abs(difference), 3)
-            if exact[0]:
-                right = f"{exact[0]} {'-' if difference > 0 else '+'} {size}"
-            else:
-                left = f"{exact[1] or right} {'+' if difference > 0 else '-'} {size}"
-    return exact[0] or left, exact[1] or right
-
-
-def _short_fraction(side: Expr, witness: Mapping[str, Expr]) -> str | None:
-    from lemmacheck.kernel.balls import evaluate, rational
-
-    point = {
-        name: rational(value.value) if isinstance(value, Number) else evaluate(value, {})
-        for name, value in witness.items()
-    }
-    number = evaluate(side, point)
-    if isinstance(number, fmpq) and number.height_bits() < 100 and len(str(number)) <= LONGEST_EXACT_SIDE:
-        return str(number)
-    return None
-
-
-def _decimal(ball: arb, digits: int) -> str | None:
-    if not ball.is_finite():
-        return None
-    if ball.contains(0):
-        return "0" if ball.rad() < arb(2) ** -64 else None
-    mantissa, mark, exponent = ball.str(digits, radius=False).partition("e")
-    if "." in mantissa:
-        mantissa = mantissa.rstrip("0").rstrip(".")
-    return f"{mantissa}{mark}{exponent}" if mantissa.strip("-0") else None
