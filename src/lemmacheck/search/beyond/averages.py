@@ -131,6 +131,13 @@ def conditioning(goal: Statement, term: Expr, search: Search) -> Iterator[Known]
         yield lemma(goal, search, probability.by_weight, term=term, variable=variable, nonnegative=signed)
 
 
+def exponential_moment(goal: Statement, term: Expr, style: str, search: Search) -> Known:
+    """The value of E(exp(Y)) for a linear Y, or a bound on it in another style than "exact"."""
+    constant, parts = linear_form(goal, first_argument(body_of(term)))
+    arguments = {"term": term, "constant": constant, "parts": parts, "style": style}
+    return lemma(goal, search, probability.exponential_moment, [pointwise(search)], **arguments)
+
+
 def _even_power(node: forms.Node) -> forms.Node:
     """|y|^2 is y^2."""
     match node:
@@ -186,18 +193,7 @@ def expectation(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
                 return
     with suppress(*FAILURES):
         if is_call(body, "exp") and forms.calls(body, "sum"):
-            constant, parts = linear_form(goal, first_argument(body))
-            known = lemma(
-                goal,
-                search,
-                probability.exponential_moment,
-                [pointwise(search)],
-                term=term,
-                constant=constant,
-                parts=parts,
-                style="exact",
-            )
-            yield known
+            yield exponential_moment(goal, term, "exact", search)
             return
     pairs = dict(algebra.separated(expanded, random_names(goal, algebra, expanded)))
     constant = algebra.tree(pairs.pop(ONE, NOUGHT))

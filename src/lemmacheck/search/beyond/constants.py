@@ -30,6 +30,7 @@ from lemmacheck.search.analysis.looks import remembered
 from lemmacheck.search.analysis.paths import paths
 from lemmacheck.search.analysis.ratios import BITS, likely_constants, runs_away
 from lemmacheck.search.analysis.wording import readable
+from lemmacheck.search.beyond import estimates
 from lemmacheck.search.beyond.engine import Search, tactic
 from lemmacheck.search.beyond.estimates import estimate
 from lemmacheck.search.beyond.expansions import approaches_at_points, nearness
@@ -38,8 +39,8 @@ from lemmacheck.search.refuter import margin
 from lemmacheck.search.sampling import Place, as_fraction, midpoint
 
 FIRST_PATHS = 120
-BLIND_PATHS = 6
-STEPS, SHORT_STEPS = (2**6, 2**12, 2**24), (8, 32, 128)
+BLIND_PATHS = 12
+STEPS, SHORT_STEPS, ROUGH_STEPS = (2**6, 2**12, 2**24), (8, 32, 128), (2**7, 2**14)
 # Tried in turn where the sides have no values to sample.
 BLIND_CONSTANTS = (2, 4, 1, 16)
 
@@ -86,6 +87,22 @@ class _Trial(NamedTuple):
     defined: bool
 
 
+def _levels_off(goal: Statement, values: dict[str, Expr]) -> bool:
+    """Whether rough values of sides with no closed form show that their ratio stops growing along a path."""
+    m, (smaller, larger, _) = fresh(goal, "m"), hidden_sides(goal)
+    ratios = []
+    with ctx.workprec(estimates.BITS):
+        for step in (
+            SHORT_STEPS[1:] if any(forms.calls(value, "exp") for value in values.values()) else ROUGH_STEPS
+        ):
+            point = {name: evaluate(value, {m.name: fmpq(step)}) for name, value in values.items()}
+            size = estimate(larger, point)
+            if not size > 0:
+                return False
+            ratios.append(estimate(smaller, point) / size)
+    return bool(ratios[1] < ratios[0] * 1.02)
+
+
 def _trial(goal: Statement, values: dict[str, Expr], sides: tuple[Expr, Expr] | None) -> _Trial | None:
     m, conditions = fresh(goal, "m"), logic.positive_form(all_of(*scalar_part(goal).conditions))
     steps = SHORT_STEPS if any(forms.calls(value, "exp") for value in values.values()) else STEPS
@@ -97,7 +114,7 @@ def _trial(goal: Statement, values: dict[str, Expr], sides: tuple[Expr, Expr] | 
         if not room.is_finite() or room < 0:
             return None
         defined = not sides or enclose(call("add", *sides), points[-1]).is_finite()
-    fails = not sides or runs_away(*sides, list(points))
+    fails = runs_away(*sides, list(points)) if sides else not _levels_off(goal, values)
     arguments = {
         "path": {
             name: Template(m.name, readable(value)) for name, value in values.items() if fails or not defined

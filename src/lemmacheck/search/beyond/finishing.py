@@ -1,6 +1,7 @@
 """The last step of most proofs: gather what is known of each term, and treat the terms as variables."""
 
 import itertools
+import math
 from collections.abc import Iterator
 
 from lemmacheck.kernel import forms
@@ -176,7 +177,7 @@ def aligned(goal: Statement, search: Search, after: Method, patience: int = 8) -
 def _instances(goal: Statement, *, loosely: bool) -> Iterator[tuple[int, dict[str, Expr]]]:
     """Indices at which a condition on every index speaks of the goal's terms: at one place, or at all of them."""
     terms = [term for term in all_terms(goal) if isinstance(term, Call) and forms.sequence_of(term)]
-    present = {canonical(term.arguments[0]) for term in terms}
+    present = {canonical(polynomial(term.arguments[0])) for term in terms}
     for number, condition in enumerate(map(as_formula, goal.conditions)):
         indices = list(dict.fromkeys(part for part in walk(condition) if forms.index_name(part)))
         own = [term for term in outer_forms(condition) if isinstance(term, Call) and forms.sequence_of(term)]
@@ -316,4 +317,9 @@ def as_variables(goal: Statement, search: Search) -> Proof | None:
         )
     ):
         return None
-    return finish(goal, search)
+    # The sign of a series seldom settles a claim, and may need a long search for why it converges.
+    endless = any(
+        is_call(part, "sum") and forms.infinite(range_of(part, "sum").high) for part in open_terms(goal)
+    )
+    with search.limited(2 * search.patience if endless and not search.is_light else math.inf):
+        return finish(goal, search)

@@ -4,7 +4,7 @@ import itertools
 import math
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -33,15 +33,26 @@ from lemmacheck.kernel.tree import (
 )
 from lemmacheck.search.beyond import estimates
 from lemmacheck.search.beyond.engine import FAILURES, Search, tactic
-from lemmacheck.search.beyond.general import abstracted, is_call, simplified
+from lemmacheck.search.beyond.general import is_call, simplified
 from lemmacheck.search.beyond.merging import merged
-from lemmacheck.search.beyond.small_cases import Point, counters, fixed_names, small_cases
+from lemmacheck.search.beyond.sequences import from_first_terms, recurrence_order
+from lemmacheck.search.beyond.small_cases import (
+    SHAPES,
+    Point,
+    Small,
+    counters,
+    fixed_names,
+    shaped_cases,
+    small_cases,
+)
 from lemmacheck.search.refuter import Finding, Refuter
 from lemmacheck.search.sampling import Place, Region
 from lemmacheck.search.starts import PLAIN
 from lemmacheck.search.witnesses import simplest
 
 GLANCE = 0.04
+# Under a recurrence, guessing how given terms go on seldom works, so only this many ways are tried at first.
+FIRST_GUESSES = 4
 
 
 def _look(refuter: Refuter, search: Search, share: float = 1) -> Finding | None:
@@ -77,17 +88,37 @@ def _shown(
     return None
 
 
+def _continued(
+    small: Small, point: Point, search: Search, find: Callable[[Refuter], Point | None]
+) -> Iterator[Iterator[dict[str, Any]]]:
+    """Ways for the sequences to go on from a point, and from other points that `find` picks with that in view."""
+    if not recurrence_order(small.goal):
+        yield small.evidence(point)
+        return
+    yield itertools.islice(small.evidence(point), FIRST_GUESSES)
+    for shapes in (SHAPES[:1], SHAPES[1:]):
+        for shaped, refuter in shaped_cases(small, search, shapes):
+            if (other := find(refuter)) is not None:
+                yield shaped.evidence(other)
+        if shapes == SHAPES[:1]:
+            yield itertools.islice(small.evidence(point), FIRST_GUESSES, None)
+
+
 def _examples(goal: Statement, search: Search) -> Iterator[Iterator[dict[str, Any]]]:
     """Points that meet the conditions, each with several ways for its sequences to go on."""
     fixed = (name for name in forms.sequence_names(goal.conclusion) if f"{name}[]" not in forms.laws(goal))
     ranged = all_of(*(has_value(forms.element(name, 1)) for name in fixed))
-    for small, refuter in small_cases(replace(goal, conclusion=ranged), search):
-        if refuter and refuter.example is None:
+
+    def find(refuter: Refuter) -> Point | None:
+        if refuter.example is None:
             refuter.glance(time.monotonic() + 0.005)
-            if refuter.example is None:
-                refuter.hunt(min(search.until, time.monotonic() + search.patience))
-        if refuter and refuter.example is not None:
-            yield small.evidence(refuter.example)
+        if refuter.example is None:
+            refuter.hunt(min(search.until, time.monotonic() + search.patience))
+        return refuter.example
+
+    for small, refuter in small_cases(replace(goal, conclusion=ranged), search):
+        if refuter and (point := find(refuter)) is not None:
+            yield from _continued(small, point, search, find)
 
 
 @tactic(10, shows="example", asymptotic=True)
@@ -101,15 +132,7 @@ def example(goal: Statement, search: Search) -> Proof | None:
 @tactic(10, shows="vacuous", asymptotic=True)
 def no_point(goal: Statement, search: Search) -> Proof | None:
     """Conditions that clash do so by themselves, or at the first indices."""
-    pairs = [
-        (number, dict.fromkeys(names, expression(place)))
-        for number, condition in enumerate(goal.conditions)
-        if (names := [*filter(None, map(forms.index_name, walk(condition)))])
-        for place in (2, 3)
-    ]
-    numbers, indices = [number for number, _ in pairs], [at for _, at in pairs]
-    method = search.using(structure.instances, [None, abstracted(search)], numbers=numbers, indices=indices)
-    return search.by(goal, structure.clash, [method], shows="vacuous")
+    return search.by(goal, structure.clash, [from_first_terms(goal, search, (2, 3))], shows="vacuous")
 
 
 @tactic(5, shows="undefined")
@@ -155,6 +178,11 @@ def small_instances(goal: Statement, search: Search) -> Proof | None:
         search.round or forms.calls(goal.conclusion, *ranges.JOINS) or forms.sequence_names(goal.conclusion)
     ):
         return None
+
+    def find(refuter: Refuter) -> Point | None:
+        finding = _look(refuter, search)
+        return finding.point if finding and finding.verdict == "refuted" else None
+
     for small, refuter in small_cases(goal, search):
         if refuter is None and small.starts_too_early():
             refuter = Refuter(replace(small.statement, conclusion=TRUE))
@@ -162,10 +190,11 @@ def small_instances(goal: Statement, search: Search) -> Proof | None:
             finding = Finding("undefined", refuter.example) if refuter.example is not None else None
         else:
             finding = _look(refuter, search) if refuter else None
-        if finding and (proof := _certified(goal, search, finding, small.evidence(finding.point))):
-            return proof
         if finding and finding.verdict == "undefined":
-            break
+            return _certified(goal, search, finding, small.evidence(finding.point))
+        for options in _continued(small, finding.point, search, find) if finding else ():
+            if proof := _shown(goal, search, witnesses.counterexample, "refuted", options):
+                return proof
     return None
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 
 from lemmacheck.kernel import forms
-from lemmacheck.kernel.beyond import expectations, probability, sums
-from lemmacheck.kernel.beyond.randomness import body_of, mean, random_terms
-from lemmacheck.kernel.beyond.statements import claiming, declaring, fresh, has_value, replaced
+from lemmacheck.kernel.beyond import expectations, sums
+from lemmacheck.kernel.beyond.randomness import body_of, mean, random_terms, surely
+from lemmacheck.kernel.beyond.statements import claiming, declaring, fresh, has_value, range_of, replaced
 from lemmacheck.kernel.calculus import derivative
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.tree import (
@@ -21,7 +22,7 @@ from lemmacheck.kernel.tree import (
     substitute,
 )
 from lemmacheck.search.beyond.algebra import Algebra
-from lemmacheck.search.beyond.averages import variables_of
+from lemmacheck.search.beyond.averages import exponential_moment, variables_of
 from lemmacheck.search.beyond.engine import FAILURES, Known, Search, tactic
 from lemmacheck.search.beyond.finishing import deduced, signed, with_lemmas
 from lemmacheck.search.beyond.general import (
@@ -32,10 +33,10 @@ from lemmacheck.search.beyond.general import (
     lemma,
     open_terms,
     terms_of,
+    wanted_side,
     wants_value,
 )
-from lemmacheck.search.beyond.linearity import pointwise, sums_of
-from lemmacheck.search.beyond.merging import linear_form
+from lemmacheck.search.beyond.linearity import sums_of
 from lemmacheck.search.beyond.tails import averaging, closed_value, settled, slopes
 
 
@@ -76,23 +77,46 @@ def _tangent_line(search: Search, centre: Expr, known: Known, goal: Statement) -
     )
 
 
+def _soft_maximum(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
+    """A heavy tail has a generating function only at small slopes, so each slope gets its own closed form."""
+    slope, guesses = fresh(goal, "s"), list[Expr]()
+    sloped = claiming(declaring(goal, slope), goal.conclusion, slope > 0)
+    with suppress(*FAILURES):
+        bound = lemma(sloped, search, expectations.soft_maximum, term=term, slope=slope).right
+        guesses += slopes(sloped, closed_value(sloped, bound, search), slope.name, [], search)
+    # With a Gaussian tail, the best slope makes log(count)/slope half of the bound. A size has two tails.
+    span = range_of(body_of(term), "maximum")
+    count = Algebra(goal).simple((span.high - span.low + 1) * (2 if is_call(span.body.body, "abs") else 1))
+    for target in isolated(goal, term):
+        guesses += [Algebra(goal).simple(2 * call("log", count) / target), target]
+    for value in (*guesses, *(expression(Fraction(1, k)) for k in (1, 2, 4, 3))):
+        with suppress(*FAILURES):
+            search.lightly(claiming(goal, value > 0))
+            known = lemma(goal, search, expectations.soft_maximum, term=term, slope=value)
+            if not forms.calls(bound := closed_value(goal, known.right, search), "integral", "E"):
+                yield settled(goal, search, [known], term <= bound)
+
+
+def _smoothed(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
+    """A `max` or a `min` lies on one side of each of its arguments, and of their mean."""
+    body, side = body_of(term), wanted_side(goal, term)
+    for kink in forms.calls(body, "max", "min") if side else ():
+        for option in (call("add", *kink.arguments) / len(kink.arguments), *kink.arguments):
+            with suppress(*FAILURES):
+                other = mean(Algebra(goal).simple(replaced(body, {kink: option})))
+                search.lightly(surely(goal, sums.compared(body, side + "=", body_of(other))))
+                known = averaging(goal, search, [term, other], [sums.ONE, -sums.ONE], side + "=")
+                bound = sums.compared(term, side + "=", closed_value(goal, other, search))
+                yield settled(goal, search, [known], bound)
+
+
 @tactic(10, "Jensen's inequality", shows="bound")
 def mean_bounds(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
     body = body_of(term)
     if is_call(body, "exp"):
         for style in ("Hoeffding", "Poisson"):
             with suppress(*FAILURES):
-                constant, parts = linear_form(goal, first_argument(body))
-                known = lemma(
-                    goal,
-                    search,
-                    probability.exponential_moment,
-                    [pointwise(search)],
-                    term=term,
-                    constant=constant,
-                    parts=parts,
-                    style=style,
-                )
+                known = exponential_moment(goal, term, style, search)
                 yield settled(goal, search, [known], term <= closed_value(goal, known.right, search))
     if is_call(body, "abs", "sqrt"):
         square = mean(first_argument(body) ** 2 if is_call(body, "abs") else first_argument(body))
@@ -101,22 +125,9 @@ def mean_bounds(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
             known = lemma(goal, search, expectations.mean_squares, terms=[term, square, mean(sums.ONE)])
             yield settled(goal, search, [known], term <= call("sqrt", value))
     if is_call(body, "maximum"):
-        slope = fresh(goal, "s")
-        sloped = claiming(declaring(goal, slope), goal.conclusion, slope > 0)
-        bound = closed_value(
-            sloped, lemma(sloped, search, expectations.soft_maximum, term=term, slope=slope).right, search
-        )
-        guesses = [
-            *slopes(sloped, bound, slope.name, [], search),
-            *isolated(goal, term),
-            sums.ONE,
-            expression(1) / 2,
-        ]
-        for value in guesses:
-            if search.attempt(search.lightly, claiming(goal, value > 0)):
-                known = lemma(goal, search, expectations.soft_maximum, term=term, slope=value)
-                yield settled(goal, search, [known], term <= substitute(bound, {slope.name: value}))
+        yield from _soft_maximum(goal, term, search)
     yield from _jensen(goal, term, search)
+    yield from _smoothed(goal, term, search)
 
 
 @tactic(15, "comparing outcome by outcome", share=1)

@@ -3,7 +3,7 @@
 import itertools
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond import ranges
 from lemmacheck.kernel.beyond.statements import (
     as_formula,
+    fresh,
     is_limit,
     is_plain,
     replaced,
@@ -31,6 +32,7 @@ from lemmacheck.kernel.tree import (
     all_of,
     conjuncts,
     expression,
+    substitute,
     substitute_formula,
     variable_names,
     walk,
@@ -39,19 +41,20 @@ from lemmacheck.search.beyond import estimates
 from lemmacheck.search.beyond.engine import FAILURES, Search
 from lemmacheck.search.beyond.general import is_call, simplified
 from lemmacheck.search.beyond.merging import merged
+from lemmacheck.search.beyond.sequences import name_of, recurrence_order, solution, term_bounds
 from lemmacheck.search.refuter import Refuter
 from lemmacheck.search.starts import PLAIN
 
 # The lengths to try, by round.
 LENGTHS = ((0, 1, 2, 3), (0, 1, 2, 3, 4, 6, 10), (1, 2, 3, 5, 8, 16, 30))
-
-
 MOST_TERMS = 1000
-
-
 MOST_CHOICES = 12
-EXAMPLE_SECONDS = 0.05
-
+EXAMPLE_SECONDS, GLANCE = 0.05, 0.02
+_INDEX = Variable("i")
+_DOUBLING = expression(2) ** _INDEX
+# How the later terms may go on under a recurrence, up to a factor, and how far past the first ones that is sampled.
+SHAPES = tuple(Template("i", body) for body in (expression(1), 1 / _DOUBLING, 1 / _INDEX, _INDEX, _DOUBLING))
+LATER = (1, 2, 20)
 
 Point = dict[str, Expr]
 
@@ -97,9 +100,12 @@ def _sizes(goal: Statement, lengths: tuple[int, ...]) -> Iterator[Point]:
 
 
 class Small:
-    """The claim with its counters fixed and its ranges written out, each term of a sequence being a variable."""
+    """The claim with its counters fixed and its ranges written out, each term of a sequence being a variable.
 
-    def __init__(self, goal: Statement, sizes: Point, search: Search) -> None:
+    With a shape, each sequence goes on as an unknown multiple of it, and the conditions cover later terms too.
+    """
+
+    def __init__(self, goal: Statement, sizes: Point, search: Search, shape: Template | None = None) -> None:
         self.goal, self.sizes, self.laws = goal, sizes, forms.laws(goal)
         conditions = [self._written(part) for part in goal.conditions if not is_limit(part)]
         here = replace(goal, conditions=tuple(conditions), conclusion=self._written(goal.conclusion))
@@ -125,6 +131,7 @@ class Small:
             ]
         )
         self.lengths = dict.fromkeys(self.lengths, min(longest, MOST_TERMS))
+        self.shapes = {name: self._later_terms(name, shape) for name in self.lengths} if shape else {}
         for condition in map(as_formula, conditions):
             plain += self._instances(condition, longest) if not is_plain(condition) else []
         names: dict[Expr, Expr] = {
@@ -132,11 +139,14 @@ class Small:
             for name in self.lengths
             for place in range(1, self.lengths[name] + 1)
         }
+        unknowns = [name for value in names.values() for name in variable_names(value)]
+        unknowns += [f"{name}[later]" for name in self.shapes]
+        for term in self.elements(all_of(*plain)) if shape else ():
+            name, place = name_of(term), term.arguments[0]
+            if (ranges.integer_value(place) or 0) > longest:
+                names[term] = self.shapes[name](place)
         parts = [part for condition in plain for part in conjuncts(replaced(condition, names))]
-        variables = (
-            *(name for name in fixed_names(goal) if name not in sizes),
-            *(name for value in names.values() for name in variable_names(value)),
-        )
+        variables = (*(name for name in fixed_names(goal) if name not in sizes), *unknowns)
         whole = {
             part.right.name
             for part in parts
@@ -152,6 +162,16 @@ class Small:
             tuple(filter(forms.is_scalar, parts)),
             replaced(conclusion, names),
         )
+
+    def _later_terms(self, name: str, shape: Template) -> Template:
+        """A sequence follows its own recurrence or a bound that varies, such as a step size, if it has one."""
+        size = Variable(f"{name}[later]")
+        varying = (
+            bound for bound in term_bounds(self.goal, name) if bound.variable in variable_names(bound.body)
+        )
+        followed, index = next(varying, shape), fresh(self.goal, "i")
+        found = solution(self.goal, name, size) or Template(index.name, size * followed(index))
+        return Template(found.variable, substitute(found.body, self.sizes))
 
     def _written(self, formula: Formula) -> Formula:
         return tidied(ranges.unrolled(substitute_formula(formula, self.sizes), MOST_TERMS))
@@ -169,12 +189,14 @@ class Small:
 
     def _instances(self, condition: Formula, longest: int) -> Iterator[Formula]:
         names = list(dict.fromkeys(filter(None, map(forms.index_name, walk(condition)))))
-        for places in itertools.product(range(1, longest + 1), repeat=len(names)):
+        indices = [*range(1, longest + 1), *(longest + more for more in LATER if self.shapes)]
+        last = math.inf if self.shapes else longest
+        for places in itertools.product(indices, repeat=len(names)):
             instance = self._written(
                 at_indices(condition, dict(zip(names, map(expression, places), strict=True)))[1]
             )
             if all(
-                1 <= (ranges.integer_value(term.arguments[0]) or 0) <= longest
+                1 <= (ranges.integer_value(term.arguments[0]) or 0) <= last
                 for term in self.elements(instance)
             ):
                 yield instance
@@ -186,7 +208,12 @@ class Small:
             for name, length in self.lengths.items()
         }
         scalars = {name: {**point, **self.sizes}[name] for name in fixed_names(self.goal)}
-        options = [list(_tails(self.goal, name, head, scalars)) for name, head in heads.items()]
+        options = [
+            [Template(shape.variable, substitute(shape.body, point))]
+            if (shape := self.shapes.get(name))
+            else list(_tails(self.goal, name, head, scalars))
+            for name, head in heads.items()
+        ]
         choices = sorted(
             itertools.islice(itertools.product(*map(enumerate, options)), 500),
             key=lambda row: sum(k for k, _ in row),
@@ -230,21 +257,42 @@ def _tails(goal: Statement, name: str, head: list[Expr], point: Point) -> Iterat
     yield from (Template("i", body) for body in bodies)
 
 
+def _kept(
+    goal: Statement, sizes: Point, search: Search, shape: Template | None
+) -> Iterator[tuple[Small, Refuter | None]]:
+    key = ("small", goal, tuple(sizes.items()), shape)
+    if key not in search.memory:
+        try:
+            small = Small(goal, sizes, search, shape)
+            search.memory[key] = small, Refuter(small.statement) if forms.is_scalar(small.statement) else None
+        except FAILURES:
+            search.memory[key] = None
+    if search.memory[key]:
+        yield search.memory[key]
+    search.check_time()
+
+
+def shaped_cases(small: Small, search: Search, shapes: Sequence[Template]) -> Iterator[tuple[Small, Refuter]]:
+    """The same instance, with its sequences going on in each of these shapes."""
+    for shape in shapes:
+        yield from (
+            (case, refuter) for case, refuter in _kept(small.goal, small.sizes, search, shape) if refuter
+        )
+
+
 def small_cases(goal: Statement, search: Search) -> Iterator[tuple[Small, Refuter | None]]:
     """Each small instance, and a refuter for it if it is scalar. Both are kept between rounds."""
     for sizes in itertools.islice(
         _sizes(goal, LENGTHS[min(search.round, 2)]), MOST_CHOICES * (1 + search.round)
     ):
-        key = ("small", goal, tuple(sizes.items()))
-        if key not in search.memory:
-            try:
-                small = Small(goal, sizes, search)
-                search.memory[key] = (
-                    small,
-                    Refuter(small.statement) if forms.is_scalar(small.statement) else None,
-                )
-            except FAILURES:
-                search.memory[key] = None
-        if search.memory[key]:
-            yield search.memory[key]
-        search.check_time()
+        yield from _kept(goal, sizes, search, None)
+
+
+def fails_with_few_terms(goal: Statement, search: Search) -> bool:
+    """Whether a glance at the shortest instances finds one false. Under a recurrence that would mean little."""
+    if ("fails", goal) not in search.memory:
+        cases = () if recurrence_order(goal) else itertools.islice(small_cases(goal, search), 2)
+        search.memory["fails", goal] = any(
+            refuter and refuter.glance(time.monotonic() + GLANCE) for _, refuter in cases
+        )
+    return search.memory["fails", goal]

@@ -1,5 +1,6 @@
 """Bounds on a sum with no closed form: by an integral, by a geometric series, or by its largest term."""
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -8,8 +9,10 @@ from typing import Any
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond import ranges, series, sums
 from lemmacheck.kernel.beyond.statements import Range, claiming, range_of, replaced, tidied
+from lemmacheck.kernel.factoring import quotient
 from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.proofs import Proof
+from lemmacheck.kernel.signs import POSITIVE
 from lemmacheck.kernel.tree import (
     Expr,
     Formula,
@@ -35,7 +38,9 @@ from lemmacheck.search.beyond.general import (
     wanted_side,
     wants_value,
 )
+from lemmacheck.search.beyond.sequences import at_bounds, elements
 from lemmacheck.search.beyond.telescoping import Summand, envelope, last_index
+from lemmacheck.search.solving import roots
 
 HALF = Fraction(1, 2)
 # How many first terms are kept as they are: for any claim, and for one about numbers alone.
@@ -61,6 +66,23 @@ def _simpler_bodies(summand: Summand) -> Iterator[Expr]:
                     part.function != "add" or name in variable_names(option)
                 ):
                     yield replaced(body, {part: option})
+            if part.function == "add" and part != body and len(part.arguments) == 2:
+                yield replaced(body, {part: call("max", *part.arguments)})
+    with suppress(*FAILURES):
+        yield from _straightened(summand)
+
+
+def _straightened(summand: Summand) -> Iterator[Expr]:
+    """A slow factor beside a geometric one becomes its value at an end, or a line through that value."""
+    algebra, span, index = summand.algebra, summand.span, summand.index
+    slow = summand.without_powers(whole := algebra.term(summand.body))
+    if slow == whole or summand.polynomial(slow) is not None:
+        return
+    fast = algebra.tree(quotient(whole, slow))
+    for end, distance in ((span.low, index - span.low), (span.high, span.high - index)):
+        if not forms.infinite(end):
+            level = summand.template(algebra.tree(slow))(end)
+            yield from (level * fast, level * (1 + distance) * fast)
 
 
 def _potentials(summand: Summand) -> Iterator[Template]:
@@ -81,10 +103,29 @@ def _potentials(summand: Summand) -> Iterator[Template]:
                     summand.template(area(index + shift) if shift else area.body) for shift in (0, 1, HALF)
                 )
                 yield summand.template(area.body + body / 2)
+        with suppress(*FAILURES):
+            yield from _kinked(summand, body)
         if body == summand.body:
             yield from _geometric(summand)
     for end in () if endless else (span.low, span.high):
         yield summand.template(index * span.body(end))
+
+
+def _kinked(summand: Summand, body: Expr) -> Iterator[Template]:
+    """Antiderivatives of a body whose `min` or `max` changes from one argument to the other at some index."""
+    algebra, name, index = summand.algebra, summand.name, summand.index
+    kinks = [part for part in forms.calls(body, "min", "max") if name in variable_names(part)]
+    if len(kinks) != 1 or len(sides := kinks[0].arguments) != 2:
+        return
+    pieces = (algebra.term(replaced(body, {kinks[0]: side})) for side in sides)
+    found = (antiderivative(piece, name, algebra.context) for piece in pieces)
+    areas = [summand.template(algebra.tree(area)) for area in found if area is not None]
+    for root in roots(algebra.term(sides[0] - sides[1]), name, algebra.context)[:2] if areas[1:] else ():
+        if not algebra.context.sign(root - algebra.term(summand.span.low - 1)) & POSITIVE:
+            continue
+        place = algebra.tree(root)
+        for (before, after), here in itertools.product((areas, areas[::-1]), (index, index + 1)):
+            yield summand.template(before(call("min", here, place)) + after(call("max", here, place)))
 
 
 def _geometric(summand: Summand) -> Iterator[Template]:
@@ -240,6 +281,13 @@ def convergence(goal: Statement, search: Search) -> Proof | None:
     if term is None or not is_call(term, "sum") or not forms.infinite((span := range_of(term, "sum")).high):
         return None
     summand = Summand(goal, span)
+    for body in filter(forms.is_scalar, at_bounds(goal, summand.body) if elements(summand.body) else ()):
+        for potential in _potentials(Summand(goal, span._replace(body=summand.template(body)))):
+            tail, methods = summand.template(-potential(summand.index - 1)), [search.lightly]
+            if proof := search.attempt(
+                search.by, goal, sums.converges, methods, term=term, tail=tail, start=span.low + 1
+            ):
+                return proof
     size, index = envelope(span.body), summand.index
     sizes = Summand(goal, span._replace(body=size))
     tails = [

@@ -200,15 +200,15 @@ def _curved(algebra: Algebra, goal: Statement) -> frozenset[str]:
 
 @tactic(32, "comparing term by term, and tangent lines", share=5)
 def sums_together(goal: Statement, search: Search) -> Proof | None:
-    return None if is_one_series(goal) else _term_by_term(goal, search)
+    return None if is_one_series(goal) else term_by_term(goal, search)
 
 
 @tactic(66, "comparing term by term", share=3)
 def one_sum(goal: Statement, search: Search) -> Proof | None:
-    return _term_by_term(goal, search) if is_one_series(goal) else None
+    return term_by_term(goal, search) if is_one_series(goal) else None
 
 
-def _term_by_term(goal: Statement, search: Search) -> Proof | None:
+def term_by_term(goal: Statement, search: Search) -> Proof:
     gap_of(goal)
     own = sums_of(terms_of(goal.conclusion))
     running = any(
@@ -221,5 +221,5 @@ def _term_by_term(goal: Statement, search: Search) -> Proof | None:
         or (running and not search.round)
         or any(is_call(term, "prod") for term in open_terms(goal))
     ):
-        return None
+        raise Stuck("the sums cannot be compared term by term")
     return aligned(goal, search, lambda goal: signed(goal, search, lambda goal: _without_sizes(goal, search)))
