@@ -1,21 +1,25 @@
 """How well and how fast LaTeX is read:  python benchmarks/latex.py [--pages 300 3000]
 
 Each case gives a display and its reading in the plain notation. Both are model-labelled.
+`opaque` lists the names that stand, in that reading, for the display's opaque quantities.
 """
 
 import argparse
 import json
 import random
+import re
 import tempfile
 import time
 from collections import Counter
 from fractions import Fraction
+from itertools import permutations
 from pathlib import Path
 
 from lemmacheck.kernel.points import value
 from lemmacheck.kernel.terms import Undefined
 from lemmacheck.kernel.tree import Connective, Number
 from lemmacheck.language import Display, parse_claim
+from lemmacheck.language.tokens import KEYWORDS
 from lemmacheck.latex import read_paper
 
 CASES = Path(__file__).parent / "cases"
@@ -60,15 +64,31 @@ def outcome(case, path):
     (entry,) = read_paper(path).entries
     if not isinstance(entry, Display) or entry.unread or entry.doubt:
         return "refused as disputed" if "skipped" in case.get("accept", ()) else "refused"
-    read, meant = entry.statement, parse_claim(f"{case['plain']} for {case['conditions']}").statement
-    if set(read.variables) != set(meant.variables) or len(read.links) != len(meant.links):
-        return "misread"
+    read, stand_ins = entry.statement, case.get("opaque", [])
+    # The plain notation cannot read conditions in LaTeX, and only the names in them matter here.
+    names = {*re.findall(r"\b[A-Za-z]\w*\b(?!\()", case["plain"])} - {*KEYWORDS, "pi", "e"}
+    conditions = ", ".join(f"{name} real" for name in names)
+    meant = parse_claim(f"{case['plain']} for {conditions}").statement
+    choices = permutations(set(read.variables) - set(meant.variables))
+    is_right = any(
+        len(chosen) == len(stand_ins) and same_links(read, meant, dict(zip(stand_ins, chosen, strict=True)))
+        for chosen in choices
+    )
+    return "right" if is_right else "misread"
+
+
+def same_links(read, meant, renamed):
+    """`renamed` takes each stand-in to the reader's name for the quantity."""
+    names = {name: renamed.get(name, name) for name in meant.variables}
+    if set(read.variables) != set(names.values()) or len(read.links) != len(meant.links):
+        return False
     rng = random.Random(0)
     for scale in 1000, 1000, 100, 100:
         point = {name: Number(Fraction(rng.randrange(101, 999), scale)) for name in meant.variables}
+        point |= {other: point[name] for name, other in names.items()}
         if not all(agree(*pair, point) for pair in zip(read.links, meant.links, strict=True)):
-            return "misread"
-    return "right"
+            return False
+    return True
 
 
 def main():
