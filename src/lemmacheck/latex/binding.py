@@ -246,6 +246,9 @@ class _Binder:
         elif token in (r"\displaybreak", r"\MoveEqLeft"):
             self._skip(r"\[[\d.]+\]")
             return []
+        elif token in (r"\addtocounter", r"\setcounter"):
+            self._raw(), self._raw()
+            return []
         elif token in (r"\intertext", r"\shortintertext"):
             self._side_text()
             return [ROW]

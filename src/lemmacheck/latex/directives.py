@@ -57,7 +57,7 @@ class Directives:
         is_unknown = False
         try:
             if (command := re.match(r"\\[A-Za-z]+", text)) and command[0] in self.expander.macros.readers:
-                self._expand(text)
+                self._expand(text.replace(r"\newcommand", r"\renewcommand"))
             elif word in _FOR_NEXT_FORMULA or word == "note":
                 self._add_to_request(word, rest, location)
             elif word == "assume":

@@ -49,6 +49,7 @@ class Expander:
         self.outermost: tuple[str, int, bool] | None = None  # name, line, and whether it took arguments
         self.uses: Counter[str] = Counter()  # within that macro's expansion
         self.runaways: set[str] = set()
+        self.postponed: list[str] = []  # what `\AtBeginDocument` was given
 
     def location(self, line: int) -> Location:
         return Location(str(self.source.path), line)
@@ -135,6 +136,12 @@ class Expander:
         elif command == r"\@ifstar":
             starred, plain = source.argument(), source.argument()
             source.push(starred if source.accept("*") else plain)
+        elif command == r"\AtBeginDocument" and self.in_preamble and not self.macros.uncertain:
+            self.postponed += (text for text, _ in source.argument())
+        elif command == r"\begin{document}":
+            source.push([(text, line) for text in self.postponed])
+            self.postponed = []
+            return False
         elif command == r"\AtBeginDocument" or (command == r"\ensuremath" and self.in_math):
             source.push(source.argument())
         elif command == r"\endinput":

@@ -1,7 +1,7 @@
 """The author's macros: reading their definitions, and what they stand for in each group."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lemmacheck.language.tokens import Fault
 from lemmacheck.latex.source import PARAGRAPH, Source, Tex, joined
@@ -12,6 +12,9 @@ ORIGINAL = "\0"
 _PROGRAMMING = commands(
     "expandafter csname futurelet @ifnextchar @ifundefined loop afterassignment IfBooleanTF "
     "IfNoValueTF IfValueTF @for foreach catcode"
+)
+_LATEX_DEFINERS = commands(
+    "newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd providerobustcmd"
 )
 # Styles redefine these to change the look, never the meaning.
 _STRUCTURAL = commands(
@@ -63,6 +66,13 @@ def _count(source: Source) -> int:
     return int(digits) if len(digits) == 1 and digits in "123456789" else 0
 
 
+def _defined_name(source: Source, stops: frozenset[str] = frozenset()) -> str:
+    name = joined(source.argument(stops)).strip()
+    if name == r"\csname":
+        return "\\" + joined(source.until([r"\endcsname"], source.line, frozenset({PARAGRAPH})))
+    return name
+
+
 class Macros:
     """The definitions in force. A group restores, at its end, what was redefined inside it."""
 
@@ -72,15 +82,13 @@ class Macros:
         self.saved: list[dict[str, Macro | None]] = []
         self.uncertain = 0  # how many open conditionals or arguments might keep TeX from reading this text
         self.readers: dict[str, Callable[[Source, str], tuple[str, Macro | None]]] = {
-            **dict.fromkeys(
-                [r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"],
-                self._command,
-            ),
-            **dict.fromkeys([r"\def", r"\gdef", r"\edef", r"\xdef"], self._def),
+            **dict.fromkeys(_LATEX_DEFINERS, self._command),
+            **dict.fromkeys(commands("def gdef edef xdef csdef csgdef"), self._def),
             **{rf"\{verb}DocumentCommand": self._document_command for verb in ("New", "Renew", "Declare")},
             **dict.fromkeys([r"\DeclarePairedDelimiter", r"\DeclarePairedDelimiterX"], self._paired),
             **dict.fromkeys([r"\newenvironment", r"\renewenvironment"], self._environment),
-            **dict.fromkeys([r"\let", r"\LetLtxMacro", r"\NewCommandCopy"], self._let),
+            **dict.fromkeys([r"\let", r"\LetLtxMacro"], self._let),
+            **{rf"\{verb}CommandCopy": self._let for verb in ("New", "Renew", "Declare")},
             r"\DeclareMathOperator": self._operator,
         }
 
@@ -97,7 +105,7 @@ class Macros:
     def read_definition(self, source: Source, command: str, *, is_global: bool) -> None:
         name, macro = self.readers[command](source, command)
         if macro is not None:
-            self.define(name, macro, is_global=is_global or command in (r"\gdef", r"\xdef"))
+            self.define(name, macro, is_global=is_global or command in (r"\gdef", r"\xdef", r"\csgdef"))
 
     def define(self, name: str, macro: Macro, *, is_global: bool = False) -> None:
         if not name.startswith("\\") or name in _STRUCTURAL or name in self.readers:
@@ -105,7 +113,10 @@ class Macros:
         earlier = self.table.get(name)
         if self.uncertain and macro != earlier and (earlier or is_known(name)):
             macro = UNKNOWABLE
-        if self.saved and not is_global:
+        if is_global:
+            for saved in self.saved:
+                saved.pop(name, None)
+        elif self.saved:
             self.saved[-1].setdefault(name, earlier)
         self.table[name] = macro
 
@@ -130,7 +141,7 @@ class Macros:
 
     def _name(self, source: Source) -> str:
         source.accept("*")
-        return joined(source.argument(frozenset({PARAGRAPH}))).strip()
+        return _defined_name(source, frozenset({PARAGRAPH}))
 
     def _definition(self, source: Source, name: str) -> tuple[str, ...]:
         try:
@@ -147,11 +158,15 @@ class Macros:
     def _command(self, source: Source, command: str) -> tuple[str, Macro | None]:
         name = self._name(source)
         macro = self._latex_macro(source, name)
-        exists = name in self.table or is_known(name)
-        return name, None if command == r"\providecommand" and exists else macro
+        earlier = self.table.get(name)
+        if command.startswith(r"\provide") and (earlier or is_known(name)):
+            return name, None
+        # LaTeX complains and keeps the first, unless it was cleared in some way that is not followed here.
+        clashes = command.startswith(r"\new") and earlier not in (None, UNKNOWABLE, macro)
+        return name, UNKNOWABLE if clashes else macro
 
     def _def(self, source: Source, command: str) -> tuple[str, Macro | None]:
-        name = joined(source.argument())
+        name = "\\" * command.startswith(r"\cs") + _defined_name(source)
         pattern = _texts(source.until(["{"], source.line, frozenset({PARAGRAPH})))
         source.push([("{", source.line)])
         pieces: list[list[str]] = [[]]
@@ -188,18 +203,24 @@ class Macros:
         return name, UNKNOWABLE if inside is None else paired(left, inside, right, count)
 
     def _environment(self, source: Source, _: str) -> tuple[str, Macro | None]:
-        """Only an environment that opens a display matters here."""
+        """Only an environment that opens a display or defines macros matters here."""
         name = self._name(source)
         opening, closing = self._latex_macro(source, ""), Macro(self._body(_texts(source.argument()), 0))
-        if not opens_display(opening) or closing.body is None or is_display_environment(name):
+        if opening.body is None or closing.body is None or is_display_environment(name):
             return name, None
-        self.define(f"\\end{{{name}}}", closing)
-        return f"\\begin{{{name}}}", opening
+        begin, end = f"\\begin{{{name}}}", f"\\end{{{name}}}"
+        if not opens_display(opening):
+            if self.readers.keys().isdisjoint(opening.body):
+                return name, None
+            opening = replace(opening, body=(ORIGINAL + begin, *opening.body))
+            closing = Macro((*closing.body, ORIGINAL + end))
+        self.define(end, closing)
+        return begin, opening
 
     def _let(self, source: Source, command: str) -> tuple[str, Macro | None]:
-        name = joined(source.argument())
+        name = _defined_name(source)
         source.accept("=")
-        other = "{" if command == r"\let" and source.accept("{") else joined(source.argument())
+        other = "{" if command == r"\let" and source.accept("{") else _defined_name(source)
         if name in self.flags and other in self.flags:
             self.flags[name] = self.flags[other]
             return name, None

@@ -22,6 +22,8 @@ _THEOREMS = "theorem lemma proposition corollary claim fact definition remark ex
 _ROOT_COMMENT = re.compile(r"^%\s*!\s*TeX\s+root\s*=\s*(.+?)\s*$", re.IGNORECASE | re.MULTILINE)
 _CLOSERS = {r"\[": r"\]", r"\(": r"\)", "$": "$", "$$": "$"}
 _PROSE_KEPT = 200
+_GROUP = r"\begingroup"
+_OPENS_GROUP, _CLOSES_GROUP = (_GROUP, r"\bgroup"), (r"\endgroup", r"\egroup")
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,15 @@ class _Walk:
         if text == "{":
             self._open_brace(location)
         elif text == "}":
-            if self.opened and self.opened[-1].name == "{":
+            if next((opened.name for opened in reversed(self.opened) if opened.name != _GROUP), "") == "{":
+                while self.opened[-1].name == _GROUP:
+                    self._pop()
+                self._pop()
+        elif text in _OPENS_GROUP:
+            self.opened.append(_Opened(_GROUP, location))
+            self.expander.macros.enter()
+        elif text in _CLOSES_GROUP:
+            if self.opened and self.opened[-1].name == _GROUP:
                 self._pop()
         elif text[0] == "%":
             if self.directives.request and self.directives.request.inline:
@@ -201,6 +211,8 @@ class _Walk:
         tokens: list[Tex] = []
         depth = environments = 0
         expander.in_math = True
+        macros, outer_groups = expander.macros, len(expander.macros.saved)
+        macros.enter()
         try:
             while True:
                 try:
@@ -216,6 +228,10 @@ class _Walk:
                         expander.source.accept("$")
                     return tokens, first_fault, True
                 depth += (text == "{") - (text == "}")
+                if text == "{":
+                    macros.enter()
+                elif text == "}" and len(macros.saved) > outer_groups + 1:
+                    macros.leave()
                 environments += text.startswith("\\begin{") - text.startswith("\\end{")
                 opens = text == r"\[" or (text.startswith("\\begin{") and is_display_environment(text[7:-1]))
                 if (
@@ -233,6 +249,8 @@ class _Walk:
                     tokens.append(token)
         finally:
             expander.in_math = False
+            while len(macros.saved) > outer_groups:
+                macros.leave()
 
     def _found(self, tokens: list[Tex], opener: str, location: Location) -> Formulae:
         texts = [text for text, _ in tokens]

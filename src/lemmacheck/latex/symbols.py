@@ -106,7 +106,7 @@ IGNORED = commands(
     "small footnotesize scriptsize tiny normalsize large Large boldmath unskip ignorespaces delimsize "
     "normalfont upshape itshape IEEEnonumber IEEEyesnumber /"
 )
-WITH_IGNORED_ARGUMENT = commands("color vphantom vspace mspace noalign index")
+WITH_IGNORED_ARGUMENT = commands("color vphantom vspace mspace noalign index stepcounter refstepcounter")
 BLANKS = commands("hspace phantom hphantom")
 WRAPPERS = commands(
     "mathrel mathbin mathop mathord mathopen mathclose mathpunct mathinner boxed Aboxed smash mathclap "
