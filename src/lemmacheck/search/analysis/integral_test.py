@@ -10,7 +10,8 @@ from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.signs import POSITIVE
 from lemmacheck.kernel.tree import TRUE, Expr, Statement
 from lemmacheck.search.analysis.looks import closed_form, seen
-from lemmacheck.search.beyond.engine import Search
+from lemmacheck.search.beyond.engine import Search, Stuck
+from lemmacheck.search.beyond.estimates import looks_false
 from lemmacheck.search.beyond.general import abstracted, following, is_call
 
 
@@ -33,6 +34,8 @@ def bracket(statement: Statement, tree: Expr, search: Search) -> list[Expr]:
 
 def within_bracket(goal: Statement, search: Search) -> Proof:
     """Prove a bound from `bracket`, or else by any means."""
+    if looks_false(goal, search):
+        raise Stuck("the bound is on the wrong side")
     term = next(term for term in outer_forms(goal.conclusion) if is_call(term, "sum"))
     arguments = integral_test(goal, term, search)
     found = search.attempt(following, goal, search, integrals.integral_test, abstracted(search), **arguments)

@@ -179,7 +179,7 @@ def expectation(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
         yield from conditioning(goal, term, search)
         return
     if (
-        is_call(body, *ranges.EXTREMES, "max", "min")
+        (is_call(body, *ranges.EXTREMES) or (is_call(body, "max", "min") and variables[1:]))
         and variables
         and all(not law_of(goal, part).law.discrete for part in variables)
     ):

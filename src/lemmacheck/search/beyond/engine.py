@@ -22,6 +22,8 @@ beyond.load()
 
 DEEPEST = 60
 GLANCE = 0.012
+# The first scalar goal that is slow but seems true is often the right one, so it gets this much longer.
+GRACE = 0.25
 # The tactics up to this order only rewrite and look things up. Later ones try out ideas.
 LIGHT = 30
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -108,11 +110,13 @@ class Search:
         self._failed: dict[Statement, float] = {}
         self._hopeless: set[Statement] = set()
         self._depth = 0
+        self._has_grace = False
         self.is_light = False
         self._phrase = ""
 
     def start_round(self, number: int, patience: float, until: float) -> None:
         self.round, self.patience, self.until = number, patience, until
+        self._has_grace = not number
 
     def check_time(self) -> None:
         if time.monotonic() > self.until:
@@ -135,10 +139,11 @@ class Search:
     def paced(self, factor: float) -> Iterator[None]:
         """Give the scalar goals in a block more time, or less."""
         outer, self.patience = self.patience, factor * self.patience
+        grace, self._has_grace = self._has_grace, False
         try:
             yield
         finally:
-            self.patience = outer
+            self.patience, self._has_grace = outer, grace
 
     def scalar(self, goal: Statement) -> Proof:
         """Prove a scalar conclusion from the scalar conditions."""
@@ -168,7 +173,13 @@ class Search:
                 return self.prover.prove(tasks, min(until, time.monotonic() + GLANCE))
             if Refuter(scalar_part(goal)).glance(time.monotonic() + GLANCE):
                 return None
-        return self.prover.prove(tasks, until)
+        try:
+            return self.prover.prove(tasks, until)
+        except OutOfTime:
+            if not self._has_grace:
+                raise
+            self._has_grace = False
+            return self.prover.prove(tasks, min(self.until, until + GRACE))
 
     def lightly(self, goal: Statement) -> Proof:
         """Prove a goal that needs no new idea."""

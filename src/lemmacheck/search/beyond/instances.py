@@ -14,11 +14,16 @@ from lemmacheck.kernel import forms, logic
 from lemmacheck.kernel.beyond import ranges, structure, witnesses
 from lemmacheck.kernel.beyond.statements import (
     assuming,
+    fresh,
     has_value,
     is_limit,
+    is_plain,
     range_of,
+    require,
     scalar_part,
+    transformed,
 )
+from lemmacheck.kernel.forms import Template
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.tree import (
     TRUE,
@@ -28,9 +33,11 @@ from lemmacheck.kernel.tree import (
     Statement,
     Variable,
     all_of,
+    conjuncts,
     expression,
     walk,
 )
+from lemmacheck.search.analysis.looks import remembered
 from lemmacheck.search.beyond import estimates
 from lemmacheck.search.beyond.engine import FAILURES, Search, tactic
 from lemmacheck.search.beyond.general import is_call, simplified
@@ -227,6 +234,43 @@ def closed_form(goal: Statement, search: Search) -> Proof | None:
         search.memory["refuter", goal] = Refuter(reduced)
     finding = _look(search.memory["refuter", goal], search, 3)
     return _certified(goal, search, finding, _alone(finding.point)) if finding else None
+
+
+@tactic(25, shows="refuted")
+def constant_sequences(goal: Statement, search: Search) -> Proof | None:
+    """These give a series or a long sum a closed form, where writing out the terms is of no use."""
+    names = forms.sequence_names(all_of(goal.conclusion, *goal.conditions))
+    if not names or forms.laws(goal):
+        return None
+    levels = {name: fresh(goal, f"{name}_level") for name in names}
+
+    def refuter() -> Refuter:
+        variables = (*goal.variables, *(level.name for level in levels.values()))
+        conditions, conclusion = (
+            transformed(part, lambda node: levels.get(forms.sequence_of(node) or "", node))
+            for part in (all_of(*goal.conditions), goal.conclusion)
+        )
+        plain = Statement(
+            variables, goal.integers, tuple(filter(is_plain, conjuncts(conditions))), conclusion
+        )
+        setting = scalar_part(plain)
+        closed = replace(
+            plain,
+            conditions=tuple(simplified(setting, part, search) for part in plain.conditions),
+            conclusion=simplified(setting, conclusion, search),
+        )
+        require(forms.is_scalar(closed), "a term has no closed form")
+        return Refuter(closed)
+
+    finding = _look(remembered(search, ("levelled", goal), refuter), search)
+    if finding is None or finding.verdict != "refuted":
+        return None
+    arguments = {
+        "point": {name: finding.point[name] for name in goal.variables},
+        "heads": {name: [] for name in names},
+        "tails": {name: Template("i", finding.point[level.name]) for name, level in levels.items()},
+    }
+    return _shown(goal, search, witnesses.counterexample, "refuted", iter([arguments]))
 
 
 def _samples(

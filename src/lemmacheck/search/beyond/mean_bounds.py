@@ -126,8 +126,8 @@ def mean_bounds(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
             yield settled(goal, search, [known], term <= call("sqrt", value))
     if is_call(body, "maximum"):
         yield from _soft_maximum(goal, term, search)
-    yield from _jensen(goal, term, search)
     yield from _smoothed(goal, term, search)
+    yield from _jensen(goal, term, search)
 
 
 @tactic(15, "comparing outcome by outcome", share=1)

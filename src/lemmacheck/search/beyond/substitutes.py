@@ -4,14 +4,14 @@ import itertools
 from functools import partial
 
 from lemmacheck.kernel import forms
-from lemmacheck.kernel.beyond import ranges, sums
+from lemmacheck.kernel.beyond import ranges, structure, sums
 from lemmacheck.kernel.beyond.statements import claiming, range_of, replaced
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.tree import Call, Expr, Relation, Statement, variable_names
 from lemmacheck.search.beyond.algebra import Algebra
 from lemmacheck.search.beyond.engine import Known, Method, Search, tactic
 from lemmacheck.search.beyond.finishing import proved, with_lemmas
-from lemmacheck.search.beyond.general import abstracted, is_call, lemma, open_terms, terms_of, wanted_side
+from lemmacheck.search.beyond.general import is_call, lemma, open_terms, terms_of, wanted_side
 from lemmacheck.search.beyond.linearity import alike, gap_of, sums_of
 from lemmacheck.search.beyond.sequences import at_bounds, elements, recurrence_order
 from lemmacheck.search.beyond.small_cases import fails_with_few_terms
@@ -70,16 +70,17 @@ def sum_by_sum(goal: Statement, search: Search) -> Proof | None:
     return with_lemmas(goal, search, found, search.lightly) if found else None
 
 
-@tactic(12)
+@tactic(63, "cases", share=10)
 def each_argument(goal: Statement, search: Search) -> Proof | None:
-    """To lie below a `min` or above a `max` is to do so for each argument, and each may need its own reason."""
+    """Where a mean is compared with a `min` or a `max`, each argument may be a bound for its own reason."""
     claim = goal.conclusion
-    if not isinstance(claim, Relation) or claim.comparison[0] not in "<>" or not open_terms(goal):
+    if not isinstance(claim, Relation) or not any(map(forms.is_average, open_terms(goal))):
         return None
-    for side, way in ((claim.left, ">"), (claim.right, "<")):
-        if isinstance(side, Call) and side.function == ("min" if claim.comparison[0] == way else "max"):
-            parts = [Known(replaced(claim, {side: part}), search.prove) for part in side.arguments]
-            return with_lemmas(goal, search, parts, abstracted(search))
+    for side in filter(forms.is_scalar, (claim.left, claim.right)):
+        if isinstance(side, Call) and side.function in ("min", "max"):
+            options = [Relation(side, "=", part) for part in side.arguments]
+            methods = [search.using(structure.equal, term=side, value=part) for part in side.arguments]
+            return search.by(goal, structure.cases, [None, *methods], options=options)
     return None
 
 
