@@ -38,6 +38,23 @@ READINGS = [
     ("x > 1", r"\int_1^x \frac{\mathrm{d}t}{t} \le x", "integral(1/t, t, 1, x) <= x"),
     ("x > 1", r"\int_1^x 2\frac{t\,dt}{1 + t} - 1 \le x", "integral(2*(t/(1 + t)), t, 1, x) - 1 <= x"),
     ("X ~ Poisson(m), m > 0", r"\mathrm{Var}(X) = m", "Var(X) = m"),
+    (COUNT, r"\sum_{0 \le k < n} k \ge 0", "sum(k, k, 0, n - 1) >= 0"),
+    (COUNT, r"\sum_{n \ge k > 0} k \ge 0", "sum(k, k, 1, n) >= 0"),
+    (COUNT, r"\sum_{k > n} 2^{-k} \ge 0", "sum(2^(-k), k, n + 1, oo) >= 0"),
+    (COUNT, r"\sum_{k \in \{0, \dots, n\}} k \ge 0", "sum(k, k, 0, n) >= 0"),
+    (COUNT, r"\sum_{i,j=1}^n i - j = 0", "sum(sum(i - j, j, 1, n), i, 1, n) = 0"),
+    (COUNT, r"\sum_{1 \le i < j \le n} j \ge 0", "sum(sum(j, j, i + 1, n), i, 1, n) >= 0"),
+    (COUNT, r"\max_{0 \le k \le n} k^2 = n^2", "maximum(k^2, k, 0, n) = n^2"),
+    (COUNT, r"\sup_{t \in [0, n]} t^2 = n^2", "sup(t^2, t, 0, n) = n^2"),
+    ("x, y > 0", r"\sum_{x \le k \le y} k \ge 0", "sum(k, k, ceil(x), floor(y)) >= 0"),
+    ("x, y > 0", r"\sum_{x < k < y} k \ge 0", "sum(k, k, floor(x) + 1, ceil(y) - 1) >= 0"),
+    ("t > 0", r"\int_0^1 \int_0^t xy \,dx\,dy \ge 0", "integral(integral(x*y, x, 0, t), y, 0, 1) >= 0"),
+    ("X ~ Normal(0, 1)", r"\Pr(|X| > 1, X > 0) < 1", "P(abs(X) > 1 and X > 0) < 1"),
+    ("X ~ Normal(0, 1)", r"\Pr(X > 1 \mid X > 0) < 1", "P(X > 1 and X > 0)/P(X > 0) < 1"),
+    ("p > 0", r"2p \le 5\%", "2*p <= 5/100"),
+    (r"0 < \pi < 1", r"\pi(1 - \pi) < 1", "pi_var*(1 - pi_var) < 1"),
+    (r"0 < x < \pi", r"2x < 2\pi", "2*x < 2*pi"),
+    ("e > 0", r"e \le \mathrm{e}^e", "e_var <= e^e_var"),
 ]
 
 
@@ -75,7 +92,17 @@ def test_a_condition_on_a_term_holds_at_every_index(read):
         (COUNT, r"\sum_{k=1}^n k \wedge 2 \ge 0", "how far"),
         (COUNT, r"\sum_{k=1}^n k - 1 + k^2 \ge 0", "outside the operator"),
         (COUNT, r"\int_1^n \frac{1 + dt}{t} \ge 0", "Integrals"),
-        (COUNT, r"\sum_{0 < k < n} k \ge 0", "two ways"),
+        (COUNT, r"\sum_{i < j \le n} j \ge 0", "two ways"),
+        (rf"{COUNT}, i \in [n]", r"\sum_{1 \le i < j \le n} j \ge i", "two ways"),
+        (COUNT, r"\sum_{j > n} a_j \ge 0", "two ways"),
+        (COUNT, r"\prod_{k=n}^{1} k = n!", "two ways"),
+        (COUNT, r"\max_{1 \le t \le n} t(n - t) \ge 0", "two ways"),
+        (COUNT, r"\sum_{i \ne j} ij \ge 0", "no range"),
+        (COUNT, r"\sum_{k \le n} 1 = n", "no range"),
+        (COUNT, r"\sum_{k \in \{1, 3, \dots, n\}} 1 = n", "no range"),
+        (rf"{COUNT}, b_t = \|g_t\|", r"\sum_{t=1}^n b_t = n b_1", "depends on `t`"),
+        ("T > 0", r"x^T y \ge 0", "transpose"),
+        ("x > 0", r"\sin[2](x) \ge 0", "could be a power"),
         (COUNT, r"\sum_{k \in S} k \ge 0", "no range"),
         (r"n \to \infty", r"f(n) = O(1)", "depends on `n`"),
         (r"n \to \infty", r"n = \tilde{O}(n)", "decoration"),
@@ -106,3 +133,61 @@ def test_an_average_over_a_variable_without_a_law_stays_opaque(read):
 def test_a_one_sided_approach_keeps_its_side(read, limit, conditions):
     (display,) = read(paper(limit, "x = O(x)"))
     assert display.statement == parse_claim(f"x = O(x) for {conditions}").statement
+
+
+@pytest.mark.parametrize(
+    ("conditions", "formula", "plain"),
+    [
+        (
+            "a_t > 0",
+            r"\sum_{t=0}^n a_t - a_{t+1} \le a_0",
+            "sum(a[t + 1] - a[t + 2], t, 0, n) <= a[1] for a[t] > 0",
+        ),
+        (
+            r"b_t \le a_{t-1} - a_t",
+            r"\sum_{t=1}^n b_t \le a_0 - a_n",
+            "sum(b[t], t, 1, n) <= a[1] - a[n + 1] for b[t] <= a[t] - a[t + 1]",
+        ),
+        (
+            r"a_{t+1} \le a_t - b_{t+1}",
+            r"\sum_{t=0}^n b_{t+1} \le a_0",
+            "sum(b[t + 1], t, 0, n) <= a[1] for a[t + 1] <= a[t] - b[t]",
+        ),
+        (
+            r"b_t \le a_t, a_t \le 1",
+            r"\sum_{t=0}^n b_t \le n + 1",
+            "sum(b[t + 1], t, 0, n) <= n + 1 for b[t] <= a[t], a[t] <= 1",
+        ),
+        ("b_{t+1} > 0", r"\sum_{t=0}^n b_{t+1} > 0", "sum(b[t + 1], t, 0, n) > 0 for b[t] > 0"),
+        (
+            "a_0 = 0, a_t > 0",
+            r"\sum_{t=1}^n a_t > 0",
+            "sum(a[t + 1], t, 1, n) > 0 for a[1] = 0, a[t + 1] > 0",
+        ),
+    ],
+)
+def test_a_sequence_that_starts_at_zero_is_moved_up(read, conditions, formula, plain):
+    (display,) = read(paper(f"{conditions}, {COUNT}", formula))
+    assert display.statement == parse_claim(f"{plain}, n integer, n >= 1").statement
+
+
+@pytest.mark.parametrize(
+    ("conditions", "formula", "doubt"),
+    [
+        (COUNT, r"\sum_{k=1}^{n/2} k \le n^2", "may not be whole"),
+        (f"{COUNT}, a[i] > 0", r"\sum_{i=0}^n a_i > 0", "start at 1"),
+        (f"{COUNT}, a_i > 0", r"\sum_{i=1}^n a_i + a_0 > 0", "at index 0"),
+        ("k > 0, x^k > 0", r"x^{k+1} \le x^k", "may be no power"),
+        ("x, y > 0", r"0 \le x, y \le 1", "on one side, or on both"),
+        ("X ~ Normal(0, 1)", r"\Pr(X > 0 \mid X = 1) = 1", "opaque"),
+        ("X ~ Normal(0, 1), Y ~ Normal(0, 1)", r"2\Pr(0 < X, Y < 1) < 1", "opaque"),
+    ],
+)
+def test_a_reading_that_rests_on_a_convention_is_never_refuted(read, conditions, formula, doubt):
+    (display,) = read(paper(conditions, formula))
+    assert doubt in (display.reason if isinstance(display, Skipped) else display.doubt)
+
+
+def test_two_names_between_bounds_are_both_bounded(read):
+    (display,) = read(paper("x, y > 0", r"0 \le x, y \le 1"))
+    assert display.link_readings == ("0 <= x", "x <= 1", "0 <= y", "y <= 1")

@@ -34,6 +34,10 @@ DISPLAYS = {
     "other term": ("for n = 2, x_n, x_1 real", r"2x_n \ge 2x_1", "refuted"),
     "one side": ("check", r"\lim_{x \downarrow 0} \frac{|x|}{x} = 1", "skipped"),
     "prime counting": ("for n > 1", r"2\pi(2n) \le 4n", "skipped"),
+    "from zero": (r"for n \in \mathbb{N}, a_t > 0", r"\sum_{t=0}^n a_t \ge a_0", "proved"),
+    "false from zero": (r"for n \in \mathbb{N}, a_t > 0", r"\sum_{t=0}^n a_t \le a_0", "refuted"),
+    "before the first term": (r"for n \in \mathbb{N}, a_t > 0", r"\sum_{t=1}^n a_{n-t} > 0", "skipped"),
+    "own range for pi": ("for x > 0", r"x\pi \le x \quad \text{for } \pi \in (0, 1)", "skipped"),
     "false premise": ("", r"x < 0 \implies x^2 < 0", "skipped"),
 }
 

@@ -12,6 +12,8 @@ from lemmacheck.language.document import SKIP_COMMENT, Claim, Display, Skipped
 
 FAILURES = ("refuted", "undefined", "vacuous", "gap")
 _INDEX_LETTERS = frozenset("ijkmntNT")
+_MAY_START_EARLY = re.compile(r"\w\[(?:0\]|[^\[\]]*-)|^\w+\[\w+\]$")
+_CONSTANT = re.compile(r"\b(?:pi|e)\b(?!\^)")
 _INDEXED = re.compile(r"(\w+?)_([A-Za-z]|\d+)(?:_(plus|minus)_(\d{1,9}))?")
 
 
@@ -103,6 +105,14 @@ def _doubt(display: Display, result: Result) -> tuple[str, str] | None:
         first, second, apart = clash
         reason = f"It fails where `{first}` and `{second}` differ, but there they may be the same term."
         return reason, f"% lemmacheck: for {apart}"
+    for link in result.links:
+        if link.verdict == "undefined" and _MAY_START_EARLY.search(link.term or ""):
+            return f"`{link.term}` may reach before the first term of a sequence.", display.comment
+        if link.verdict == "vacuous" and len(link.clashing) == 1 and _CONSTANT.search(link.clashing[0]):
+            return (
+                f"No point meets `{link.clashing[0]}`, where a letter is read as a constant.",
+                display.comment,
+            )
     if result.verdict == "undefined" and display.has_odd_root:
         return "A root is read as a power, so what is under it may not be negative.", display.comment
     return None

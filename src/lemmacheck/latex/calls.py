@@ -22,6 +22,7 @@ from lemmacheck.latex.items import (
     written,
 )
 from lemmacheck.latex.names import (
+    AS_VARIABLES,
     CALL_BRACKETS,
     Opaque,
     Symbol,
@@ -49,6 +50,9 @@ _ASYMPTOTIC = frozenset({"O", "o", "Omega", "omega", "Theta"})
 def _name(notation: Notation, symbol: Symbol) -> str:
     """A comment's `phi` also stands for `\\varphi`, unless the paper has a `\\phi`."""
     name = notation.glossary.symbol(symbol)
+    if AS_VARIABLES.get(name, "") in notation.declared and not symbol.is_word:
+        notation.notes[f"`{name}` has a range, so it is read as a variable, `{AS_VARIABLES[name]}`"] = None
+        return AS_VARIABLES[name]
     usual = name.removeprefix("var")
     if (
         f"\\{symbol.base}" in symbols.VARIANT_LETTERS
@@ -131,7 +135,11 @@ def _function(notation: Notation, symbol: Symbol, items: Items, index: int) -> t
     bracket = after if is_group(after, *CALL_BRACKETS) else None
     if function in ("min", "max") and (symbol.subscripts or not bracket or "," not in bracket.items):
         raise unsupported("Extrema over a set are", 0)
-    if symbol.marks or symbol.accents or (symbol.subscripts and function != "log"):
+    if (
+        symbol.marks
+        or symbol.accents
+        or (symbol.subscripts and (function != "log" or "+" in symbol.subscripts))
+    ):
         raise refusal(f"`{function}` has a decoration whose meaning is not known.")
     start = [name_token("log2" if symbol.subscripts == ("2",) else function)]
     if symbol.subscripts not in ((), ("2",)):
@@ -141,6 +149,12 @@ def _function(notation: Notation, symbol: Symbol, items: Items, index: int) -> t
     if not bracket:
         end = _multiple_angle(items, index) if function in _TRIGONOMETRIC else index
         return start + (grouped(notation.terms(items[index:end])) if end > index else []), end
+    if (
+        bracket.head == "["
+        and written(bracket.items).isdecimal()
+        and is_group(at(items, index + 1), "(", "{")
+    ):
+        raise refusal(f"In `\\{function}{written(items[index : index + 2])}` the number could be a power.")
     raised = is_group(at(items, index + 1), "^") or at(items, index + 1) == "!"
     if raised and function in ("log", "ln") and not lone_symbol(bracket.items):
         shown = written([bracket, at(items, index + 1)])
@@ -194,6 +208,9 @@ def _refuse_non_number(symbol: Symbol, items: Items, start: int, end: int) -> No
     after = read_symbol(items, end)[0]
     if after is None:
         return
+    if written(symbol.power or ()) == "T" and len(symbol.base) == 1 and symbol.base != "e":
+        shown = written(items[start:end])
+        raise Unsupported(f"`{shown}` could be a transpose. Declare `{symbol.name}` if it is a number.", 0)
     is_prefix = symbol.name == "Delta" or (symbol.name == "d" and after.base in "stuxyzBW")
     if symbol.power is None and (is_prefix or (symbol.is_word and symbol.base != "e")):
         shown = written(items[start:end])

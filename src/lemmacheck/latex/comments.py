@@ -16,7 +16,15 @@ from lemmacheck.latex.atoms import called, name_token, numbered, token
 from lemmacheck.latex.binding import nest
 from lemmacheck.latex.conditions import condition_tokens
 from lemmacheck.latex.items import PLAIN, Item, cut, is_group, refusal, tight
-from lemmacheck.latex.names import CALL_BRACKETS, Glossary, lone_symbol, read_symbol, slug, used_as_numbers
+from lemmacheck.latex.names import (
+    AS_VARIABLES,
+    CALL_BRACKETS,
+    Glossary,
+    lone_symbol,
+    read_symbol,
+    slug,
+    used_as_numbers,
+)
 from lemmacheck.latex.notation import Notation
 from lemmacheck.latex.symbols import LETTERS
 
@@ -37,18 +45,23 @@ _DECLARES = re.compile(
 
 @dataclass(frozen=True)
 class Context:
-    """What the comments have said so far. `functions` are the names that they apply to arguments."""
+    """What the comments have said so far.
+
+    functions: the names that they apply to arguments.
+    bases: the names that they mention only with a variable exponent, as in `x^k > 0`.
+    """
 
     scope: Scope = field(default_factory=Scope)
     functions: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
     epsilons: frozenset[str] = frozenset()
+    bases: frozenset[str] = frozenset()
 
     def notation(self, glossary: Glossary, declared: Collection[str] = ()) -> Notation:
         names = {*self.scope.variables, *declared}
         notation = Notation(glossary, names, names, self.scope.definitions, set(self.functions))
         special = [part for part in self.scope.conditions if isinstance(part, Relation)]
-        notation.sequences = self.scope.sequences
+        notation.sequences, notation.integers = self.scope.sequences, self.scope.integers
         indexed = {name.rpartition("_")[0] for name in names if name not in glossary.opaque}
         notation.declared_sequences = indexed | self.scope.sequences
         notation.random = {
@@ -82,6 +95,29 @@ def _conditions(text: str) -> list[str]:
             groups.append(piece)
         joins = is_lone and not in_list
     return groups
+
+
+def _ranged_constant(condition: list[Token]) -> str | None:
+    """A condition on π or e alone, such as `0 < \\pi < 1`, shows that the letter is a variable."""
+    names = {found.text for found in condition if found.kind == "name"}
+    return AS_VARIABLES.get(names.pop()) if len(names) == 1 else None
+
+
+def _as_variables(tokens: list[Token], variables: Collection[str]) -> list[Token]:
+    return [
+        name_token(AS_VARIABLES[found.text]) if AS_VARIABLES.get(found.text, "") in variables else found
+        for found in tokens
+    ]
+
+
+def _only_raised(tokens: list[Token], context: Context) -> frozenset[str]:
+    visible = [found for found in tokens if found.kind not in ("{", "(")]
+    raised, bare = set(context.bases), context.scope.variables.keys() - context.bases
+    for index, found in enumerate(visible):
+        if found.kind == "name":
+            is_raised = [after.kind for after in visible[index + 1 : index + 3]] == ["^", "name"]
+            (raised if is_raised else bare).add(found.text)
+    return frozenset(raised - bare - CONSTANTS)
 
 
 class Comments:
@@ -134,10 +170,11 @@ class Comments:
             }:
                 latex[piece] = self._items(piece, known | declared)
         notation = context.notation(self.glossary, declared - scope.definitions.keys())
-        tokens: list[Token] = []
-        for piece in pieces:
-            found = condition_tokens(latex[piece], notation) if piece in latex else plain[piece]
-            tokens += [*found, token(",")]
+        conditions = [
+            condition_tokens(latex[piece], notation) if piece in latex else plain[piece] for piece in pieces
+        ]
+        variables = {*scope.variables, *filter(None, map(_ranged_constant, conditions))}
+        tokens = _as_variables([part for found in conditions for part in (*found, token(","))], variables)
         assumed = scope.assuming(numbered(tokens[:-1]), 0)
         assumed.refuse_lost_products(
             [found for piece in plain if piece not in latex for found in plain[piece]], set(scope.variables)
@@ -147,6 +184,7 @@ class Comments:
             context.functions | notation.applied,
             (*context.notes, *notation.notes),
             context.epsilons | self.epsilons,
+            _only_raised(tokens, context),
         )
 
     def defined_name(self, context: Context, text: str) -> tuple[str, list[str]]:
@@ -170,7 +208,7 @@ class Comments:
             notation.numbers = {*notation.declared, *used_as_numbers(items, known)}
             tokens = notation.expression(items)
         else:
-            tokens = tokenize(body)
+            tokens = _as_variables(tokenize(body), scope.variables)
         for unsure, term in notation.unsettled.items():
             raise refusal(
                 f"`{term}` could be a call or a product. Write `{unsure} \\cdot (...)`, or define it."

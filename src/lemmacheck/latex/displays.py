@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from lemmacheck.errors import Location
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.tree import Formula, Relation, Variable, variable_names
-from lemmacheck.language.binding import sequence_names
 from lemmacheck.language.document import SKIP_COMMENT, Claim, Display, Skipped
 from lemmacheck.language.scope import Scope
-from lemmacheck.language.tokens import Fault, Token, tokenize
+from lemmacheck.language.tokens import Fault, tokenize
 from lemmacheck.latex.atoms import UnknownCommand, numbered
 from lemmacheck.latex.binding import nest
 from lemmacheck.latex.comments import Context, epsilons
@@ -19,7 +19,7 @@ from lemmacheck.latex.items import refusal, written
 from lemmacheck.latex.names import Glossary, letters_in, lone_symbol, used_as_numbers
 from lemmacheck.latex.operators import sequences_in, spans_in
 from lemmacheck.latex.rows import Chain, read_layout
-from lemmacheck.latex.sequences import with_sequences
+from lemmacheck.latex.sequences import Sequences, linked
 from lemmacheck.latex.symbols import BEYOND_SCALARS, NOT_NUMBERS, RELATIONS
 
 MAX_TOKENS = 20_000
@@ -92,13 +92,16 @@ class _Reading:
         self.layout = read_layout(nest(found.tokens, side_texts), found.environment, side_texts)
         self.doubt: str | None = None
         self._take_trailing_ranges()
+        self._share_bounds()
         self.notation = context.notation(glossary)
         self.notation.commented = found.is_requested or bool(self.scope.variables)
         for condition in self.layout.conditions:
             self.notation.declared = {*self.notation.declared, *used_as_numbers(condition, ())}
         items = [item for chain in self.layout.chains for item in chain.items]
         self.notation.spans = list(spans_in(items))
-        self.notation.sequences = {*self.notation.sequences, *sequences_in(items)}
+        self.notation.sequences = linked(
+            {*self.notation.sequences, *sequences_in(items)}, self.scope, self.notation
+        )
         self.notation.has_limit |= any(r"\to" in condition for condition in self.layout.conditions)
         numbers = set(self.notation.declared)
         sides = [side for chain in self.layout.chains for side in chain.sides if _NOT_SCALAR.isdisjoint(side)]
@@ -131,6 +134,23 @@ class _Reading:
             self.layout.conditions.append(items)
             del chains[start:]
 
+    def _share_bounds(self) -> None:
+        """`0 \\le x, y \\le 1` bounds both names on both sides. It implies the other reading, so a proof stands."""
+        for first, second in pairwise(self.layout.chains):
+            signs = {*first.relations, *second.relations}
+            if (
+                second.joint == "aside"
+                and len(first.sides) == len(second.sides) == 2
+                and (signs <= {"<", "<="} or signs <= {">", ">="})
+                and lone_symbol(first.sides[1])
+                and lone_symbol(second.sides[0])
+                and not used_as_numbers(first.sides[0], ()) - {"pi", "e"}
+            ):
+                shown = f"{written(first.items)}, {written(second.items)}"
+                self.doubt = f"`{shown}` could bound each name on one side, or on both."
+                first.sides, second.sides = [*first.sides, second.sides[1]], [first.sides[0], *second.sides]
+                first.relations = second.relations = [*first.relations, *second.relations]
+
     def _in_list(self, index: int) -> bool:
         chain, later = self.layout.chains[index], self.layout.chains[index + 1 : index + 3]
         return _is_range(chain) or (chain.relations == ["="] and any(DOTS in other.items for other in later))
@@ -142,7 +162,9 @@ class _Reading:
         if asserted.has_definition:
             self.doubt = "It has a definition."
         self._assume_own_conditions()
-        scope, opaque = self._with_sequences(conclusion), self.glossary.opaque
+        sequences = Sequences(conclusion, self.scope, notation)
+        conclusion = sequences.conclusion
+        scope, opaque = self._with_sequences(sequences), self.glossary.opaque
         names = scope.names_in(conclusion)
         unranged = [name for name in names if name not in scope.variables]
         for name in notation.dummies.intersection(unranged):
@@ -187,11 +209,10 @@ class _Reading:
             has_odd_root=notation.has_odd_root,
         )
 
-    def _with_sequences(self, conclusion: list[Token]) -> Scope:
-        """The scope, with its conditions on `a_i` made conditions on a sequence."""
-        stems = sequence_names(conclusion)
-        scope = with_sequences(self.scope, stems, {span.name for span in self.notation.spans})
-        for stem in sorted(stems - scope.sequences):
+    def _with_sequences(self, sequences: Sequences) -> Scope:
+        scope, conclusion = sequences.conditioned(), sequences.conclusion
+        self.doubt = sequences.doubt or self.doubt
+        for stem in sorted(sequences.stems - scope.sequences):
             self.doubt = f"No comment gives a range for the terms of `{stem}`."
             scope = _assuming(scope, [f"{stem}[i] real"])
         for part in scope.conditions:
@@ -219,6 +240,10 @@ class _Reading:
         for term in (opaque[name].latex for name in names if name in opaque):
             if not letters_in(term).isdisjoint(self.notation.random):
                 self.doubt = f"`{term}` is opaque in this form, so the distributions were not used."
+        for name in self.context.bases.intersection(names):
+            self.doubt = f"Comments give `{name}` a range only with a superscript, which may be no power."
+        if end := self.notation.fractional_end:
+            self.doubt = f"A range ends at `{end}`, which may not be whole. Write a floor or a ceiling."
         if self.notation.one_sided:
             self.doubt = "A limit from one side is read as the limit from both."
         for caveat in self.layout.caveats:

@@ -21,6 +21,7 @@ from lemmacheck.latex.items import (
 )
 
 CALL_BRACKETS = ("(", "[", r"\{")
+AS_VARIABLES = {"pi": "pi_var", "e": "e_var"}  # the names of these letters where they are not constants
 _MARKS = {"*": "star", r"\star": "star", "'": "prime", r"\prime": "prime", r"\dagger": "dagger"}
 _MARKS |= {"+": "plus", "-": "minus", r"\sharp": "sharp", r"\flat": "flat", r"\min": "min", r"\max": "max"}
 _WORDS = {"+": "plus", "-": "minus", "/": "over", "^": "to", "*": "star", "'": "prime", ":": "through"}

@@ -34,7 +34,8 @@ from lemmacheck.latex.names import (
     read_symbol,
     used_as_numbers,
 )
-from lemmacheck.latex.operators import Span, read_big_operator, starts_operator
+from lemmacheck.latex.operators import read_big_operator, starts_operator
+from lemmacheck.latex.ranges import Span
 from lemmacheck.latex.symbols import BRACKETS, THIN
 
 _ENCLOSURES = {ABSOLUTE: "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
@@ -57,6 +58,8 @@ class Notation:
     declared_sequences: the sequences whose terms a comment treats as numbers, so that `a_i(x)` is a product.
     has_limit: whether a condition lets a variable tend to a limit.
     spans, whole: the ranges of integers in the display, and the names that end them.
+    integers, indices: the names that are declared whole, and those that are bound to integers at this place.
+    fractional_end: an end of such a range that may not be whole.
     bound, dummies: the names that operators bind at this place, and anywhere so far.
     one_sided: whether a limit from one side was read.
     """
@@ -79,19 +82,23 @@ class Notation:
     has_limit: bool = False
     spans: Collection[Span] = ()
     whole: set[str] = field(default_factory=set)
+    integers: Collection[str] = ()
+    indices: tuple[str, ...] = ()
+    fractional_end: str = ""
     bound: tuple[str, ...] = ()
     dummies: set[str] = field(default_factory=set)
     one_sided: bool = False
 
     @contextmanager
-    def binding(self, name: str) -> Iterator[None]:
+    def binding(self, name: str, *, counts: bool) -> Iterator[None]:
         self.dummies.add(name)
-        outer = self.declared, self.bound
+        outer = self.declared, self.bound, self.indices
+        self.indices += (name,) * counts
         self.declared, self.bound = {*self.declared, name}, (*self.bound, name)
         try:
             yield
         finally:
-            self.declared, self.bound = outer
+            self.declared, self.bound, self.indices = outer
 
     def refuse_hidden_use(self, tokens: list[Token], variable: str) -> None:
         """A name such as `f(t)` or `x^{(t)}` would pass for a constant as t varies."""
@@ -135,6 +142,11 @@ class Notation:
                 found, index = read_big_operator(self, items, index)
             elif symbol:
                 found, index = read_named(self, symbol, items, index, end)
+            elif at(items, index + 1) == r"\%" and isinstance(item, str):
+                found, index = (
+                    grouped([*self._value(items, index), token("/"), token("number", "100")]),
+                    index + 2,
+                )
             elif item in ("+", "-", "*", "/", "!"):
                 found, index = [token(str(item))], index + 1
             elif head(item) in ("^", "_") and at(items, index - 1) == "!":

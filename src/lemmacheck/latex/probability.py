@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from lemmacheck.language.conditions import bare_names
@@ -21,6 +22,7 @@ from lemmacheck.latex.items import (
     written,
 )
 from lemmacheck.latex.names import CALL_BRACKETS, Glossary, Opaque, Symbol, lone_symbol
+from lemmacheck.latex.prose import AND, words
 
 if TYPE_CHECKING:
     from lemmacheck.latex.notation import Notation
@@ -78,26 +80,51 @@ def read_average(
     # E(X - m)^2 could be the mean of the square.
     if kind == "expectation" and bracket.head == "(" and is_group(at(items, end + 1), "^", "("):
         return None
-    signs = [str(item) for item in bracket.items if item in symbols.RELATIONS]
     try:
-        first, *others = map(notation.expression, cut(bracket.items, signs))
+        parts = (
+            _events(bracket.items, notation)
+            if kind == "probability"
+            else [notation.expression(bracket.items)]
+        )
     except Fault:
         return None
-    inside = [
-        *first,
-        *(part for sign, side in zip(signs, others, strict=True) for part in (token(sign), *side)),
-    ]
+    inside = _both(parts)
     names = {found.text for found in bare_names(inside)}
     is_known = names <= {*notation.declared, *notation.definitions} and names.isdisjoint(
         notation.glossary.opaque
     )
-    if (
-        not is_known
-        or bool(signs) != (kind == "probability")
-        or not any(found.text in notation.random for found in inside)
-    ):
+    if not is_known or not all(any(found.text in notation.random for found in part) for part in parts):
         return None
-    return grouped(called(_OPERATOR_NAMES[kind], inside)), stop
+    given = [found for part in parts[1:] for found in (token("/"), *called("P", part))]
+    return grouped([*called(_OPERATOR_NAMES[kind], inside), *given]), stop
+
+
+def _both(events: list[list[Token]]) -> list[Token]:
+    return [found for event in events for found in (*event, token("and"))][:-1]
+
+
+def _events(items: Items, notation: Notation) -> list[list[Token]]:
+    """Return the event of a probability, and after it the one that is given, if any."""
+    parts = cut(items, "|") if items.count("|") == 1 else [[*items]]
+    if parts[1:] and "=" in parts[1]:
+        raise refusal("What is given may have probability 0.")
+    pieces = [cut(("," if words(item) == "and" else item for item in part), (",", AND)) for part in parts]
+    for first, second in (pair for part in pieces for pair in pairwise(part)):
+        names = lone_symbol(cut(first, symbols.RELATIONS)[-1]), lone_symbol(cut(second, symbols.RELATIONS)[0])
+        if all(name and {name.name, name.stem} & {*notation.random} for name in names):
+            raise refusal("Two names may share their bounds, as in `0 < X, Y < 1`.")
+    return [_both([_chain(piece, notation) for piece in part]) for part in pieces]
+
+
+def _chain(items: Items, notation: Notation) -> list[Token]:
+    signs = [str(item) for item in items if item in symbols.RELATIONS]
+    first, *others = map(notation.expression, cut(items, signs))
+    if not signs:
+        raise refusal("An event has no relation.")
+    return [
+        *first,
+        *(part for sign, side in zip(signs, others, strict=True) for part in (token(sign), *side)),
+    ]
 
 
 def read_operator(
