@@ -34,6 +34,14 @@ def induction(start, inward=1):
     return step("induction", name="n", anchor=at(start), inward=inward)
 
 
+def stepwise(start, inward=1, divisor=1):
+    return step("stepwise", name="n", divisor=divisor, anchor=at(start), inward=inward)
+
+
+def descent(stride, divisor=1):
+    return step("descent", name="x", divisor=divisor, stride=stride)
+
+
 def change(term, inverse, new="u"):
     return step("change", name="x", new=new, term=term, inverse=inverse)
 
@@ -176,6 +184,41 @@ CASES = [
             "n >= 0 for n integer",
         ],
     ),
+    (
+        stepwise(0),
+        "loggamma(n + 1) <= loggamma(n + 2) + n*(n - 1) - log(n + 1) for n integer, n >= 0",
+        [
+            "n*(n - 1) >= 0 for n >= 0",
+            "n*(n - 1) > 0 for n integer, n >= 0",
+            "n^3 >= 0 for n integer, n >= -1",
+            "n <= 3 for n integer, 0 <= n <= 4",
+            "1/(3 - n) >= 0 for n integer, n >= 0",
+        ],
+    ),
+    (
+        stepwise(5, inward=-1),
+        "n^3 <= 126 for n integer, 2 <= n <= 5",
+        ["n^3 <= 126 for n integer, 2 <= n <= 6"],
+    ),
+    (stepwise("1/2"), None, ["n^2 - 2*n + 3/4 >= 0 for n integer, n >= 1"]),
+    (stepwise(0, divisor="3 - n"), None, ["3 - n > 0 for n integer, n >= 0"]),
+    (
+        descent(1),
+        "digamma(x + s) - digamma(x + 2*s) < 0 for x > 0, s > 0",
+        [
+            "digamma(x + s) - digamma(x + 2*s) < 0 for x > 0, s >= 0",
+            "digamma(x + s) - digamma(x + 2*s) > 0 for x > 0, s > 0",
+            "1/x >= 1/100 for x > 0",
+            "1/x > 0 for x != 0",
+            "1/x - 1/x^2 >= 0 for x >= 1/2",
+            "sin(2*pi*x) >= 0 for x >= 0",
+            "1/x = 0 for x > 0",
+        ],
+    ),
+    (descent(2), "digamma(x/2) <= digamma(x/2 + s) for x > 0, s >= 0", []),
+    (descent(0), None, ["-1/x >= 0 for x > 0"]),
+    (descent(-1), None, ["-1/x >= 0 for x > 2"]),
+    (descent(1, divisor="x - 1"), None, ["(x - 1)/x >= 0 for x > 0"]),
 ]
 
 

@@ -40,6 +40,17 @@ PAIRS = {
         "1.99",
     ),
     "Stirling's series": ("digamma(x) < log(x) - {}/x for x > 0", "1/2", "0.501"),
+    "a recurrence": ("gamma(x + 1)/gamma(x + s) > (x + {}*s)^(1 - s) for x > 0, 0 < s < 1", "1/2", "0.51"),
+    "whole steps": (
+        "binomial(2*n, n + k) <= binomial(2*n, n)*exp(-k^2/({}*n)) for n, k integer, n >= 1, 0 <= k <= n",
+        "2",
+        "1",
+    ),
+    "a spherical cap": (
+        "betainc((d - 1)/2, 1/2, 1 - t^2) <= 2*exp(-{}*d*t^2) for d >= 2, 0 < t < 1",
+        "1/2",
+        "0.6",
+    ),
     "the normal tail": ("1 - Phi(x) <= exp(-x^2/2)/{} for x >= 0", "2", "2.001"),
     "Lambert W": ("W0(x) >= x/({} + x) for x >= 0", "1", "0.99"),
     "Chernoff's bound": ("chi2_cdf(t*k, k) <= ({}*t)^(k/2) for k >= 1, 0 < t < 1", "e", "1"),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lemmacheck.kernel import signs
 from lemmacheck.kernel.calculus import definedness, derivative, smoothness
-from lemmacheck.kernel.context import Context, context_of
+from lemmacheck.kernel.context import Context
 from lemmacheck.kernel.encoding import Rejected
 from lemmacheck.kernel.factoring import quotient
 from lemmacheck.kernel.goals import Goal, in_turn, require_sign
@@ -31,18 +31,22 @@ class Anchor(NamedTuple):
     by_limit: bool
 
 
+def turned(goal: Goal, divisor: Term) -> tuple[Term, Signs]:
+    """g, and the signs that it should have."""
+    if goal.allowed in (0, signs.NONZERO, signs.ANY):
+        raise Rejected("the goal is not a comparison")
+    goal.require_defined(divisor)
+    require_sign(goal.context, divisor, POSITIVE)
+    term = quotient(goal.term, divisor)
+    return (-term, signs.opposite(goal.allowed)) if goal.allowed & NEGATIVE else (term, goal.allowed)
+
+
 class Line:
     """The goal along one variable. `anchors` maps the inward direction, 1 or -1, to an end."""
 
     def __init__(self, goal: Goal, name: str, divisor: Term, anchors: dict[int, Anchor]) -> None:
         context, self.name, self.anchors, self.outer = goal.context, name, anchors, goal.context
-        if goal.allowed in (0, signs.NONZERO, signs.ANY):
-            raise Rejected("the goal is not a comparison")
-        goal.require_defined(divisor)
-        require_sign(context, divisor, POSITIVE)
-        turn = -1 if goal.allowed & NEGATIVE else 1
-        self.term = quotient(goal.term, divisor) * turn
-        self.allowed = signs.opposite(goal.allowed) if turn < 0 else goal.allowed
+        self.term, self.allowed = turned(goal, divisor)
         self.base = without(context, name)
         bounds, inside = section(name, context.hypotheses, context), []
         for inward, own in ((1, bounds.lower), (-1, bounds.upper)):
@@ -173,27 +177,3 @@ def stationary(goal: Goal, *, name: str, divisor: Term, low: Anchor, high: Ancho
         *line.at_anchors(line.term, line.allowed),
         Goal.of(context, line.term, line.allowed),
     ]
-
-
-def induction(goal: Goal, *, name: str, anchor: Anchor, inward: int) -> list[Goal]:
-    """Induction on a whole variable, from a whole end. The term is proved defined at each step."""
-    context, start, here = goal.context, anchor.value, variable(name)
-    if start is None or name in start.variables or inward not in (1, -1):
-        raise Rejected("induction needs a start and a direction")
-    if not (context.is_integer(here) and context.is_integer(start)):
-        raise Rejected("induction needs whole numbers")
-    goal.require_defined(start)
-    require_sign(context, (here - start) * inward, NONNEGATIVE)
-    base, bounds = without(context, name), section(name, context.hypotheses, context)
-    ahead = [
-        Constraint((value - here) * inward - 1, POSITIVE if strict else NONNEGATIVE)
-        for value, strict in (bounds.upper if inward > 0 else bounds.lower)
-    ]
-    step = context_of(
-        [*base.hypotheses, *ahead, Constraint((here - start) * inward, NONNEGATIVE)], context.integers
-    )
-    goals = []
-    for known, value in ((base, start), (step.assuming(Constraint(goal.term, goal.allowed)), here + inward)):
-        needed, known = in_turn(known, definedness(goal.term, name, value, known))
-        goals += [*needed, Goal.of(known, rebuild(goal.term, known, {here.atoms[0]: value}), goal.allowed)]
-    return goals

@@ -6,7 +6,7 @@ Goals that are evident need no proof, and are left out.
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from lemmacheck.kernel import logic, motion, rules, signs
+from lemmacheck.kernel import logic, motion, recurrence, rules, signs
 from lemmacheck.kernel.encoding import Rejected, decode, encode
 from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.logic import Compound
@@ -44,7 +44,9 @@ SIGN_RULES: dict[str, Rule] = {
     "taylor": motion.taylor,
     "peak": motion.peak,
     "stationary": motion.stationary,
-    "induction": motion.induction,
+    "induction": recurrence.induction,
+    "stepwise": recurrence.stepwise,
+    "descent": recurrence.descent,
 }
 SIGNS_IN_WORDS = {**signs.COMPARISON, signs.ANY: "any", 0: "none"}
 SIGNS_OF_WORDS = {word: value for value, word in SIGNS_IN_WORDS.items()}
@@ -75,7 +77,10 @@ def read(key: str, data: Any, goal: Task) -> Any:
             return Anchor(None if end is None else term(end), by_limit)
         case "facts", list():
             return [(name, [term(part) for part in arguments], term(own)) for name, arguments, own in data]
-        case ("name" | "new" | "strategy", str()) | ("index" | "order" | "inward" | "strictly", int()):
+        case ("name" | "new" | "strategy", str()) | (
+            "index" | "order" | "stride" | "inward" | "strictly",
+            int(),
+        ):
             return data
     raise Rejected(f"the argument {key} is malformed")
 

@@ -31,6 +31,7 @@ STRATEGIES = {
     "change": "changes of variable",
     "estimate": "standard bounds",
     "induction": "induction",
+    "stepwise": "induction",
     "split": "cases",
 }
 

@@ -93,10 +93,12 @@ def _words(goal: Goal, rule: str, given: dict[str, Any]) -> str:
         _end(name, given[key], way) for key, way in (("low", 1), ("high", -1)) if key in given
     )
     match rule:
-        case "monotone":
-            upward = (given["inward"] > 0) != bool(goal.allowed & signs.NEGATIVE)
+        case "monotone" | "stepwise" | "descent":
+            anchor, inward = given.get("anchor", Anchor(None, True)), given.get("inward", -1)
+            upward = (inward > 0) != bool(goal.allowed & signs.NEGATIVE)
             trend = "constant" if goal.allowed == signs.ZERO else "increasing" if upward else "decreasing"
-            return f"{gap} is {trend} in {name}, so {_end(name, given['anchor'], given['inward'])}"
+            steps = "" if rule == "monotone" else f" over steps of {given.get('stride', 1)}"
+            return f"{gap} is {trend}{steps} in {name}, so {_end(name, anchor, inward)}"
         case "taylor":
             return f"expand {gap.rstrip(',')} to order {given['order']} about {name} = {_text(given['anchor'].value)}"
         case "peak":

@@ -12,7 +12,7 @@ ALGEBRAIC = frozenset({"var", "group", "abs", "min", "max"})
 EXTRA = {
     "binom_cdf": 20,
     "chi2_cdf": 12,
-    "betainc": 4,
+    "betainc": 12,
     "erfc": 1,
     "loggamma": 2,
     "digamma": 2,

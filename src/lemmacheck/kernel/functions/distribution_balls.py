@@ -32,7 +32,11 @@ def _series(ratio: Callable[[int], arb], limit: arb) -> arb:
 
 def _beta_below_mean(first: arb, second: arb, point: arb) -> arb:
     both = first + second
-    if first.min(second) > LARGE and point > 0:
+    # Near 1, Arb takes seconds to cancel the poles that a vanishing second parameter brings.
+    stalls = second < arb(2) ** -64 and point > 0.5
+    if stalls and not point < 0.99:
+        return _probability()
+    if stalls or (first.min(second) > LARGE and point > 0):
         series = _series(lambda k: point * (both + k) / (first + (k + 1)), point)
         if series.is_finite():
             scale = both.lgamma() - (first + 1).lgamma() - second.lgamma()

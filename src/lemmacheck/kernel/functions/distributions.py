@@ -24,6 +24,8 @@ from lemmacheck.kernel.tree import TRUE, Expr, all_of, call
 erfc, gamma = partial(call, "erfc"), partial(call, "gamma")
 CHERNOFF = "Markov's inequality for exp(t*X), at the best t."
 POISSON = "Chernoff's argument, with E exp(t*X) <= exp(n*p*(exp(t) - 1))."
+BETA_ORDER = "A beta variable grows with its first parameter, and falls with its second."
+GAMMAS = "Chernoff's argument for (1 - z)*G - z*H, where G and H are gamma variables of shapes x and y."
 MILLS = "The difference of the two sides is monotone and vanishes at infinity."
 
 
@@ -38,6 +40,8 @@ def poisson_chernoff(count: Expr) -> Expr:
 
 binomial_cdf, chi2_cdf = call("binom_cdf", x, y, z), call("chi2_cdf", x, y)
 CHI2_CHERNOFF = exp((y - x + y * log(x / y)) / 2)
+beta_cdf = call("betainc", x, y, z)
+BETA_CHERNOFF = exp(x * log((x + y) * z / x) + y * log((x + y) * (1 - z) / y))
 GAUSSIAN = exp(-(x**2)) / sqrt(pi)
 # erfc(x) / exp(-x^2), up to O(x^-8) as x grows.
 SCALED_ERFC = (1 / x - 1 / (2 * x**3) + 3 / (4 * x**5) - 15 / (8 * x**7)) / sqrt(pi)
@@ -81,6 +85,21 @@ FUNCTIONS = [
         derivatives=[None, None, z ** (x - 1) * (1 - z) ** (y - 1) * gamma(x + y) / (gamma(x) * gamma(y))],
         extent=(0, 1),
         signs=[(z > 0, ">")],
+        facts=[
+            Fact("beta below a power", y <= 1, beta_cdf <= z**x, BETA_ORDER),
+            Fact("beta above a power", y >= 1, beta_cdf >= z**x, BETA_ORDER),
+            Fact("beta tail below a power", x <= 1, beta_cdf >= 1 - (1 - z) ** y, BETA_ORDER),
+            Fact("beta tail above a power", x >= 1, beta_cdf <= 1 - (1 - z) ** y, BETA_ORDER),
+            Fact(
+                "beta lower tail", all_of(z > 0, z < 1, z * (x + y) <= x), beta_cdf <= BETA_CHERNOFF, GAMMAS
+            ),
+            Fact(
+                "beta upper tail",
+                all_of(z > 0, z < 1, z * (x + y) >= x),
+                beta_cdf >= 1 - BETA_CHERNOFF,
+                GAMMAS,
+            ),
+        ],
     ),
     Function(
         "binom_cdf",
@@ -94,6 +113,7 @@ FUNCTIONS = [
             (all_of(x < y, equal(z, 1)), 0),
             (all_of(x >= 0, x < 1), (1 - z) ** y),
             (all_of(x >= y - 1, x < y), 1 - z**y),
+            (all_of(x >= 1, x < 2, y >= 2), (1 - z) ** (y - 1) * (1 + (y - 1) * z)),
         ],
         smooth=all_of(x >= 0, x < y, z > 0, z < 1),
         derivatives=[

@@ -11,6 +11,7 @@ from lemmacheck.search.moves import (
     differentiation,
     estimates,
     hypotheses,
+    recurrences,
     variables,
 )
 from lemmacheck.search.plans import Move
@@ -38,5 +39,6 @@ def moves(goal: Task) -> list[Move]:
         Move(0, partial(hypotheses.moves, goal)),
         Move(delay, partial(variables.moves, goal)),
         Move(delay, partial(estimates.moves, goal)),
+        Move(delay, partial(recurrences.moves, goal)),
         Move(delay + 0.1, partial(differentiation.moves, goal)),
     ]

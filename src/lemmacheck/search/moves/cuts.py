@@ -51,7 +51,7 @@ def at_tight_points(goal: Goal) -> list[Move]:
     gaps: set[Term] = set()
     for name in sorted(goal.term.variables) if probe(goal).signs(goal.term) & NONZERO else ():
         for value in dict.fromkeys(_landmarks(goal, name)):
-            if _vanishes(goal, name, value) and _inside(goal, name, value):
+            if _vanishes(goal, goal.term, name, value) and _inside(goal, name, value):
                 gap = factor(variable(name) - value)[1][-1][0]
                 if gap not in gaps:
                     gaps.add(gap)
@@ -106,10 +106,17 @@ def _near_end(goal: Goal, distance: Term, expand: Callable[[Goal], Plan]) -> Pla
     return apply(goal, "split", term=distance, cases=HALVES).then(expand)
 
 
+def _middles(goal: Goal, name: str) -> Iterator[Term]:
+    """Where a term that is symmetric over its range must turn."""
+    bounds = section(name, goal.context.hypotheses, goal.context)
+    return ((low + high) * fmpq(1, 2) for low, _ in bounds.lower for high, _ in bounds.upper)
+
+
 def _landmarks(goal: Goal, name: str) -> Iterator[Term]:
     others = [variable(other) for other in sorted(goal.term.variables - {name})]
     yield from (NOUGHT, ONE, *others, *(-other for other in others), number(fmpq(1, 2)), -ONE)
     yield from (ONE - other for other in others)
+    yield from _middles(goal, name)
     calls = [atom for atom in goal.term.all_atoms if name in atom.variables and atom.arguments]
     for atom in calls[:6]:
         with suppress(Rejected):
@@ -122,11 +129,11 @@ def _landmarks(goal: Goal, name: str) -> Iterator[Term]:
                 yield from roots(inside - level, name, goal.context)
 
 
-def _vanishes(goal: Goal, name: str, value: Term) -> bool:
+def _vanishes(goal: Goal, term: Term, name: str, value: Term) -> bool:
     ties = 0
     with ctx.workprec(BITS):
         for point in probe(goal).points[:: 7 if len(goal.term.variables) > 1 else 99]:
-            there = Balls({**point.point, name: point.of(value)}).of(goal.term)
+            there = Balls({**point.point, name: point.of(value)}).of(term)
             if there.is_finite() and 0 not in there:
                 return False
             ties += there.is_finite()
@@ -141,6 +148,9 @@ def at_turning_points(goal: Goal, name: str, slope: Term) -> list[Move]:
     for value in roots(slope, name, goal.context)[:4]:
         if _inside(goal, name, value):
             found.append(Move(delay, partial(_cut, goal, name, value)))
+    for value in () if found else dict.fromkeys([NOUGHT, ONE, *_middles(goal, name)]):
+        if _vanishes(goal, slope, name, value) and _inside(goal, name, value):
+            found.append(Move(0.1, partial(_cut, goal, name, value)))
     if not found:
         for base, _ in factor(slope)[1]:
             if name not in base.variables and probe(goal).signs(base) & NONZERO == NONZERO:
@@ -186,7 +196,7 @@ def _tight_turn(goal: Goal, name: str, slope: Term, left: arb, right: arb) -> Te
             left, right = (middle, right) if Balls({name: middle}).of(slope) < 0 else (left, middle)
             if count == 24 and abs(Balls({name: middle}).of(goal.term)) > 1e-9 * abs(left + 1e-3):
                 return None
-        return next((value for value in recognise(middle) if _vanishes(goal, name, value)), None)
+        return next((value for value in recognise(middle) if _vanishes(goal, goal.term, name, value)), None)
 
 
 def off_the_ends(goal: Goal) -> Iterator[Move]:

@@ -100,7 +100,8 @@ def moves(goal: Goal) -> list[Move]:
         if atom.function in STUBBORN:
             found.append(Move(0, partial(_bounds, goal, atom)))
         elif atom.function not in (*DERIVATIVES, "exp", "floor"):
-            found.append(Move(0.5 if goal.allowed == ZERO else 1.8, partial(_bounds, goal, atom)))
+            soon = goal.allowed == ZERO or atom.function == "betainc"
+            found.append(Move(0.5 if soon else 1.8, partial(_bounds, goal, atom)))
     if any(atom.function == "exp" for atom in calls):
         found.append(Move(1.8, partial(_exponential_bounds, goal)))
     for atom in reversed(_calls(goal)):
@@ -139,7 +140,7 @@ def _candidates(goal: Goal, instance: Instance, fact: Fact, multiplier: Term) ->
         yield Move(0, partial(_estimate, goal, instance, multiplier), head_start=1.0 * stubborn)
     elif (
         failing
-        and instance[0].startswith(("binomial", "chi-square"))
+        and instance[0].startswith(("binomial", "chi-square", "beta lower", "beta upper"))
         and looks.signs(failing[0]) & NONZERO == NONZERO
     ):
         yield Move(0.2, partial(settle, goal, failing[0], strictly=False))

@@ -15,7 +15,7 @@ from lemmacheck.kernel.goals import Goal
 from lemmacheck.kernel.motion import Anchor
 from lemmacheck.kernel.normal import rebuild
 from lemmacheck.kernel.region import Constraint, section
-from lemmacheck.kernel.terms import PI, Atom, Term, variable
+from lemmacheck.kernel.terms import ONE, PI, Atom, Term, variable
 from lemmacheck.search.moves.estimates import generalised
 from lemmacheck.search.plans import Move, Plan, apply, fresh_name, lemma
 from lemmacheck.search.probing import probe
@@ -153,17 +153,34 @@ def _merged(goal: Goal) -> list[_Merge]:
         list(dict.fromkeys(_combinations(goal)))[:MOST_MERGES] if len(goal.term.variables) > 1 else ()
     ):
         with suppress(Rejected):
-            inverse, context = _inverse(goal, name, term)
-            replacement = {variable(name).atoms[0]: inverse}
-            merged = _core(rebuild(goal.term, context, replacement))
-            gone = goal.term.variables - merged.variables - {name}
-            for known, _ in goal.context.hypotheses:
-                if gone and not known.variables <= term.variables:
-                    gone -= _core(rebuild(known, context, replacement)).variables
-            found.append(_Merge(name, term, merged, bool(gone) and name not in goal.context.integers))
+            found.append(_merge(goal, name, term))
             if found[-1].removes_a_variable:
+                found[-1] = _without_bystanders(goal, found[-1])
                 break
     return found
+
+
+def _merge(goal: Goal, name: str, term: Term) -> _Merge:
+    inverse, context = _inverse(goal, name, term)
+    replacement = {variable(name).atoms[0]: inverse}
+    merged = _core(rebuild(goal.term, context, replacement))
+    gone = goal.term.variables - merged.variables - {name}
+    for known, _ in goal.context.hypotheses:
+        if gone and not known.variables <= term.variables:
+            gone -= _core(rebuild(known, context, replacement)).variables
+    return _Merge(name, term, merged, bool(gone) and name not in goal.context.integers)
+
+
+def _without_bystanders(goal: Goal, merge: _Merge) -> _Merge:
+    """Prefer x/y to a^2*x/y, if `a` stays in the goal anyway."""
+    staying = merge.term.variables & merge.forecast.variables
+    with suppress(Rejected):
+        if staying:
+            term = rebuild(merge.term, goal.context, {variable(name).atoms[0]: ONE for name in staying})
+            plainer = _merge(goal, merge.name, term)
+            if plainer.removes_a_variable and weight(plainer.forecast) < weight(merge.forecast):
+                return plainer
+    return merge
 
 
 def _core(term: Term) -> Term:
