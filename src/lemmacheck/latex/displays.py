@@ -240,7 +240,7 @@ class _Reading:
         for term in (opaque[name].latex for name in names if name in opaque):
             if not letters_in(term).isdisjoint(self.notation.random):
                 self.doubt = f"`{term}` is opaque in this form, so the distributions were not used."
-        for name in self.context.bases.intersection(names):
+        for name in sorted(self.context.bases.intersection(names)):
             self.doubt = f"Comments give `{name}` a range only with a superscript, which may be no power."
         if end := self.notation.fractional_end:
             self.doubt = f"A range ends at `{end}`, which may not be whole. Write a floor or a ceiling."

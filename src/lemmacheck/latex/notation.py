@@ -109,7 +109,7 @@ class Notation:
                 if isinstance(definition, Definition)
                 else set()
             )
-        for name in names:
+        for name in sorted(names):
             opaque = self.glossary.opaque.get(name)
             if variable in (letters_in(opaque.latex) if opaque else name.split("_")[1:]):
                 shown = opaque.latex if opaque else name
