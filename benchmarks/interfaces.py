@@ -3,6 +3,7 @@
     python -m benchmarks.interfaces [WORD...]     # only the rows whose names hold one of the words
 
 A time includes the worker processes. A command runs with `--jobs 1`, in a new folder with an empty cache.
+The rows that say "wall time" are what a user waits with the default number of jobs.
 """
 
 import os
@@ -10,6 +11,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+import timeit
 from collections.abc import Callable, Iterator
 from contextlib import chdir
 from functools import partial
@@ -57,10 +59,10 @@ def latex_file(count: int) -> Path:
     return path
 
 
-def command(*arguments: str, status: int = 0, folder: str = ".") -> Job:
+def command(*arguments: str, status: int = 0, folder: str = ".", one_job: bool = True) -> Job:
     def run() -> None:
         line = [sys.executable, "-m", "lemmacheck", *arguments]
-        if arguments[0] not in ("init", "sharpen"):
+        if one_job and arguments[0] not in ("init", "sharpen"):
             line += ["--jobs", "1"]
         done = subprocess.run(line, cwd=folder, capture_output=True, text=True)
         if done.returncode != status:
@@ -92,6 +94,12 @@ def cached_check(count: int) -> float:
     check = command("check", claims_file(count), status=1)
     print(f"| `check`, first run | {count:,} claims | {cpu_seconds(check):.3g} |", flush=True)
     return best(check)
+
+
+def cached_wait(count: int) -> float:
+    check = command("check", claims_file(count), status=1, one_job=False)
+    check()
+    return min(timeit.repeat(check, number=1, repeat=MOST_RUNS))
 
 
 def replay(count: int) -> float:
@@ -154,6 +162,7 @@ def rows() -> Iterator[tuple[str, str, Callable[[], float]]]:
         timed(command("check", "--no-cache", "-c", "exp(x) >= 1 + x for x real")),
     )
     yield from sizes("`check`, cached", "claims", cached_check, 200, 2000)
+    yield from sizes("`check`, cached, wall time", "claims", cached_wait, 200, 2000)
     yield from sizes(
         "`check` on LaTeX",
         "displays",
@@ -205,7 +214,7 @@ def rows() -> Iterator[tuple[str, str, Callable[[], float]]]:
 
 
 def main(words: list[str]) -> None:
-    print("| Interface | Input | CPU seconds |\n|---|---|--:|")
+    print("| Interface | Input | Seconds |\n|---|---|--:|")
     for name, size, measure in rows():
         if not words or any(word in f"{name} {size}" for word in words):
             with tempfile.TemporaryDirectory() as folder, chdir(folder):
