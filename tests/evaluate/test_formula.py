@@ -39,6 +39,7 @@ def formula(text, names="x"):
 def test_a_book_has_its_definitions_and_claims(book):
     assert book.v is book.definitions["v"]
     assert book.claim("Small") is book.claims[0]
+    assert repr(book.claims[0]) == f"<{book.claims[0].location}: {book.claims[0].reading}>"
     assert pickle.loads(pickle.dumps(book)).v(2) == math.pi
     with pytest.raises(AttributeError, match="Did you mean `alpha`"):
         book.alpah  # noqa: B018

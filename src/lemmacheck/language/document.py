@@ -10,7 +10,7 @@ from lemmacheck.language.typesetting import LatexPrinter
 SKIP_COMMENT = "% lemmacheck: skip"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Claim:
     """A labelled statement. `statement` has the definitions written out; the readings keep their names.
 
@@ -24,7 +24,7 @@ class Claim:
     reading: str
     link_readings: tuple[str, ...]
     tags: dict[str, str] = field(default_factory=dict, hash=False)
-    written: Statement | None = field(default=None, kw_only=True, compare=False, repr=False)
+    written: Statement | None = field(default=None, kw_only=True, compare=False)
 
     @property
     def latex(self) -> str:
@@ -40,6 +40,9 @@ class Claim:
         *others, last = [printer.text(written.conclusion), *printer.conditions(written, mentioned)]
         return [text + (r", \;" if index else word) for index, text in enumerate(others)] + [last]
 
+    def __repr__(self) -> str:
+        return f"<{self.location}: {self.reading}>"
+
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self.latex}$"
 
@@ -49,7 +52,7 @@ class Claim:
         return self.tags.get("expect")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Display(Claim):
     """A claim read from LaTeX, with what its verdict must take into account.
 
