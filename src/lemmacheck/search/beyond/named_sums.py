@@ -1,22 +1,26 @@
 """Recognising the binomial theorem, the exponential series and their relatives."""
 
+import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond import ranges, series, sums
-from lemmacheck.kernel.beyond.statements import claiming, range_of, replaced
+from lemmacheck.kernel.beyond.statements import claiming, polynomial, range_of, replaced, tidied, transformed
 from lemmacheck.kernel.factoring import factor, multiplied
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.terms import ONE, Term
-from lemmacheck.kernel.tree import Call, Expr, Relation, Statement, call, variable_names
+from lemmacheck.kernel.tree import Call, Expr, Relation, Statement, call, expression, variable_names
 from lemmacheck.search.beyond.algebra import Algebra, whole_number
-from lemmacheck.search.beyond.engine import Known, Search, tactic
-from lemmacheck.search.beyond.finishing import aligned, with_lemmas
-from lemmacheck.search.beyond.general import abstracted, following, is_call, lemma
+from lemmacheck.search.beyond.engine import FAILURES, Known, Search, tactic
+from lemmacheck.search.beyond.finishing import aligned, deduced, with_lemmas
+from lemmacheck.search.beyond.general import abstracted, following, is_call, lemma, wanted_side
 from lemmacheck.search.beyond.telescoping import LONGEST_SHIFT, Summand
 
 # A multiple of a named series: its weight, name, order and parameters.
 Match = tuple[Expr, str, int, list[Expr]]
+# How a partial sum compares with its series, and the sign that the other terms then need.
+TAIL_SIGNS = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def _falling_powers(summand: Summand, term: Term) -> Iterator[tuple[int, Expr]]:
@@ -138,3 +142,51 @@ def named_sum(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
         formula = Relation(term, "=", sums.combination([weight for weight, *_ in matches], values))
         if search.attempt(method, claiming(goal, formula)):
             yield Known(formula, method)
+
+
+@tactic(13, "known sums", shows="value")
+def shifted_named_sum(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
+    """Change the index so that a part such as `k + 1` becomes the index itself."""
+    if not is_call(term, "sum") or not forms.is_scalar((span := range_of(term, "sum")).body.body):
+        return
+    summand = Summand(goal, span)
+    parts = forms.calls(summand.body, "add", "sub")
+    shifts = {summand.algebra.number(summand.index - part) for part in parts}
+    for shift in range(-LONGEST_SHIFT, LONGEST_SHIFT + 1):
+        if shift and shift in shifts:
+            with suppress(*FAILURES):
+                yield from _with_offset(goal, term, expression(shift), search)
+
+
+def _with_offset(goal: Statement, term: Expr, offset: Expr, search: Search) -> Iterator[Known]:
+    moved = ranges.moved(range_of(term, "sum"), offset, reflect=False)
+    summand = Summand(goal, range_of(moved, "sum"))
+    body = summand.template(
+        transformed(summand.body, lambda part: polynomial(part) if isinstance(part, Call) else part)
+    )
+    simpler = lemma(goal, search, ranges.congruent, term=moved, body=body)
+    for known in named_sum(goal, simpler.right, search):
+        methods = [None, deduced(search, [known, simpler])]
+        moving = search.using(ranges.reindex, methods, term=term, offset=offset, reflect=False)
+        yield Known(Relation(term, "=", known.right), moving)
+
+
+@tactic(15, "comparison with the whole series", shows="bound")
+def by_whole_series(goal: Statement, term: Expr, search: Search) -> Iterator[Known]:
+    """A partial sum lies on one side of a known series, if the terms that are left out have one sign."""
+    if not is_call(term, "sum") or forms.infinite((span := range_of(term, "sum")).high):
+        return
+    endless, tail = (tidied(span.between(low, forms.INFINITY)) for low in (span.low, span.high + 1))
+    for recognise in (named_sum, shifted_named_sum):
+        with suppress(*FAILURES):
+            for known, (side, sign) in itertools.product(
+                recognise(goal, endless, search), TAIL_SIGNS.items()
+            ):
+                if wanted_side(goal, term) in ("", side[0]):
+                    signed = lemma(
+                        goal, search, sums.add_up, terms=[tail], weights=[sums.ONE], comparison=sign
+                    )
+                    methods = [None, deduced(search, [signed])]
+                    split = search.using(ranges.split_range, methods, term=endless, point=span.high)
+                    partial = Known(sums.compared(term, side, endless), split)
+                    yield Known(sums.compared(term, side, known.right), deduced(search, [known, partial]))
