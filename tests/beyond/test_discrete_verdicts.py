@@ -28,6 +28,7 @@ PAIRS = [
     (f"sum(x^k/k, k, 1, n) <= -log(1 - x) for {COUNT}, 0 <= x < 1", "0 <= x", "-1 <= x", "refuted"),
     ("sum(1/(k + 1)^2, k, 1, oo) = pi^2/6 - 1", "k, 1, oo", "k, 0, oo", "refuted"),
     ("sum(x^k/factorial(k + 1), k, 0, oo) = (exp(x) - 1)/x for x > 0", "k, 0, oo", "k, 1, oo", "refuted"),
+    ("sum(1/k^s, k, 1, oo) <= s/(s - 1) for s > 1", "<= s/", "<= 1/", "refuted"),
     (f"prod(1 + 1/k, k, 1, n) = n + 1 for {COUNT}", "1 + 1/k", "1 - 1/k", "refuted"),
     (f"sum(a[i], i, 1, n)^2 <= n*sum(a[i]^2, i, 1, n) for {COUNT}, a[i] real", "n*sum", "2*sum", "refuted"),
     (f"sum(a[i + 1] - a[i], i, 1, n) <= a[n + 1] for {COUNT}, a[i] > 0", "i, 1, n", "i, 0, n", "undefined"),

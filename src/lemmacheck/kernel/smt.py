@@ -15,6 +15,8 @@ from lemmacheck.kernel.terms import Atom, Exponent, Term, exponent_of
 HIGHEST_ROOT = 12
 HIGHEST_POWER = 200
 RANGE_BITS = 20
+# Z3 does not heed its time limit while it isolates the roots of a polynomial with longer numbers.
+LONGEST_TIMED_BITS = 5000
 STRATEGIES = ("real", "reordered", "integer")
 
 
@@ -30,6 +32,9 @@ def solve(
 ) -> Answer:
     import z3
 
+    numbers = (coefficient for term, _ in constraints for _, coefficient in term.items)
+    if seconds is not None and any(number.height_bits() > LONGEST_TIMED_BITS for number in numbers):
+        return Answer("unknown", {})
     problem = _Problem(context, integers=strategy == "integer")
     for constraint in constraints:
         problem.require(problem.term(constraint.term), constraint.allowed)
