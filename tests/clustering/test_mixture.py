@@ -42,6 +42,13 @@ def test_few_points_for_the_dimension_are_not_shredded(n, dimension):
     assert len(means) <= 3
 
 
+def test_a_few_near_outliers_do_not_split_a_large_group():
+    sample = draw("near", n=41_000, dimension=5, weights=(20 / 41, 20 / 41), distance=2.5, target=0)
+    means = robust_mixture_means(sample.points, min_weight=10 / 41)
+    assert len(means) == 2
+    assert sample.errors(means).max() < 0.1
+
+
 @pytest.mark.parametrize("min_weight", [1, 0.3, 1e-12])
 @pytest.mark.parametrize("copies", [1, 50])
 def test_one_point_is_its_own_mean(min_weight, copies):

@@ -23,6 +23,8 @@ _CROWDED = 6.0
 _SPREADING_STEPS = 25
 _ROUNDS = 4
 _SETTLED = 0.05
+# Two cells this close may be halves of one group, if that gains this much in log-likelihood.
+_HALVES, _DECISIVE = 2.0, 10.0
 
 
 @dataclass(eq=False)
@@ -63,7 +65,7 @@ def refine(
     _spread_out(points, norms, cells, reach)
     for _ in range(_ROUNDS):
         _deal(cells, _likelihoods(points, norms, cells), luck, fewest)
-        merged = _merge_twins(points, cells)
+        merged = _merge_twins(points, cells, fewest)
         moves = [0.0]
         for cell in cells:
             if len(cell.rows) and not np.array_equal(cell.rows, cell.estimated_from):
@@ -135,8 +137,8 @@ def _deal(cells: list[_Cell], likelihoods: Array, luck: Array, fewest: float) ->
         cell.rows, cell.size = np.flatnonzero(owners == index), max(float(sizes[index]), 1e-9)
 
 
-def _merge_twins(points: Array, cells: list[_Cell]) -> bool:
-    """Join each cell to its nearest if together they are no wider, from mean to mean, than one Gaussian."""
+def _merge_twins(points: Array, cells: list[_Cell], fewest: float) -> bool:
+    """Join each cell to its nearest if together they hold one group."""
     before = len(cells)
     for cell in sorted(cells, key=lambda cell: cell.size):
         others = [other for other in cells if other is not cell]
@@ -151,9 +153,34 @@ def _merge_twins(points: Array, cells: list[_Cell]) -> bool:
             # The two means alone often settle it, without a look at the points.
             if share * (1 - share) * distance**2 > limit or distance > ball_radius(points.shape[1]):
                 continue
-            if (points[rows] @ (cell.mean - twin.mean)).var() > limit * distance**2:
+            values = (points[rows] - twin.mean) @ (cell.mean - twin.mean) / distance
+            if values.var() > limit and not _is_group_with_tail(values, share, distance, fewest):
                 continue
         twin.origin = twin.mean = share * cell.mean + (1 - share) * twin.mean
         twin.rows, twin.size = np.sort(rows), cell.size + twin.size
         cells.remove(cell)
     return len(cells) < before
+
+
+def _is_group_with_tail(values: Array, share: float, distance: float, fewest: float) -> bool:
+    """Whether one group and a few outliers explain the values far better than groups at 0 and `distance`.
+
+    In a large sample, outliers on one side make a group measurably wide, and two cells can settle on its
+    halves. The rival fit is the pair of unit Gaussians with the values' first three moments.
+    """
+    if distance > _HALVES:
+        return False
+    centered = values - values.mean()
+    excess, third = centered.var() - 1, np.mean(centered**3)
+    gap = np.sqrt((third / excess) ** 2 + 4 * excess)
+    upper = (1 - third / excess / gap) / 2
+    if min(upper, 1 - upper) * len(values) >= fewest:
+        return False
+    rival = _log_likelihood(centered + upper * gap, upper, gap)
+    return rival > _log_likelihood(values, share, distance) + _DECISIVE
+
+
+def _log_likelihood(values: Array, share: float, distance: float) -> float:
+    """Of unit Gaussians at 0 and, with this share, at `distance`; up to a constant for each value."""
+    near, far = np.log1p(-share) - values**2 / 2, np.log(share) - (values - distance) ** 2 / 2
+    return float(np.logaddexp(near, far).sum())
