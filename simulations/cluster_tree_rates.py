@@ -24,7 +24,7 @@ from simulations.cluster_trials import CircleProblem, close_clusters, run_at_one
 PRACTICAL_K, PRACTICAL_EPS, CURVE_SIGMA = 10, 0.9, 0.2
 SIGMAS = {1: [0.01, 0.02, 0.04, 0.08], 2: [0.04, 0.07, 0.12, 0.2], 3: [0.085, 0.115, 0.16, 0.22]}
 CURVE_SIZES = {1: (40, 400), 2: (150, 2500), 3: (700, 14_000)}
-SMALL_KS = [1, 2, 3, 4, 6, 10, 16]
+SMALL_KS = [1, 2, 3, 4, 6, 10, 16, 25, 40, 64, 100]
 
 
 def bend(points, ambient_dimension, rng):
