@@ -1,12 +1,19 @@
 """Recognising the binomial theorem, the exponential series and their relatives."""
 
-import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 
 from lemmacheck.kernel import forms
 from lemmacheck.kernel.beyond import ranges, series, sums
-from lemmacheck.kernel.beyond.statements import claiming, polynomial, range_of, replaced, tidied, transformed
+from lemmacheck.kernel.beyond.statements import (
+    MIRROR,
+    claiming,
+    polynomial,
+    range_of,
+    replaced,
+    tidied,
+    transformed,
+)
 from lemmacheck.kernel.factoring import factor, multiplied
 from lemmacheck.kernel.proofs import Proof
 from lemmacheck.kernel.terms import ONE, Term
@@ -19,8 +26,6 @@ from lemmacheck.search.beyond.telescoping import LONGEST_SHIFT, Summand
 
 # A multiple of a named series: its weight, name, order and parameters.
 Match = tuple[Expr, str, int, list[Expr]]
-# How a partial sum compares with its series, and the sign that the other terms then need.
-TAIL_SIGNS = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def _falling_powers(summand: Summand, term: Term) -> Iterator[tuple[int, Expr]]:
@@ -150,7 +155,7 @@ def shifted_named_sum(goal: Statement, term: Expr, search: Search) -> Iterator[K
     if not is_call(term, "sum") or not forms.is_scalar((span := range_of(term, "sum")).body.body):
         return
     summand = Summand(goal, span)
-    parts = forms.calls(summand.body, "add", "sub")
+    parts = forms.calls(summand.body, "add")
     shifts = {summand.algebra.number(summand.index - part) for part in parts}
     for shift in range(-LONGEST_SHIFT, LONGEST_SHIFT + 1):
         if shift and shift in shifts:
@@ -176,17 +181,24 @@ def by_whole_series(goal: Statement, term: Expr, search: Search) -> Iterator[Kno
     """A partial sum lies on one side of a known series, if the terms that are left out have one sign."""
     if not is_call(term, "sum") or forms.infinite((span := range_of(term, "sum")).high):
         return
-    endless, tail = (tidied(span.between(low, forms.INFINITY)) for low in (span.low, span.high + 1))
+    endless = tidied(span.between(span.low, forms.INFINITY))
     for recognise in (named_sum, shifted_named_sum):
         with suppress(*FAILURES):
-            for known, (side, sign) in itertools.product(
-                recognise(goal, endless, search), TAIL_SIGNS.items()
-            ):
-                if wanted_side(goal, term) in ("", side[0]):
-                    signed = lemma(
-                        goal, search, sums.add_up, terms=[tail], weights=[sums.ONE], comparison=sign
-                    )
-                    methods = [None, deduced(search, [signed])]
-                    split = search.using(ranges.split_range, methods, term=endless, point=span.high)
-                    partial = Known(sums.compared(term, side, endless), split)
-                    yield Known(sums.compared(term, side, known.right), deduced(search, [known, partial]))
+            for whole in recognise(goal, endless, search):
+                yield from _partial_bounds(goal, term, endless, whole, search)
+
+
+def _partial_bounds(
+    goal: Statement, term: Expr, endless: Expr, whole: Known, search: Search
+) -> Iterator[Known]:
+    span, wanted = range_of(term, "sum"), wanted_side(goal, term)
+    tail = tidied(span.between(span.high + 1, forms.INFINITY))
+    for side in ("<", "<=", ">", ">="):
+        if wanted in ("", side[0]):
+            signed = lemma(
+                goal, search, sums.add_up, terms=[tail], weights=[sums.ONE], comparison=MIRROR[side]
+            )
+            methods = [None, deduced(search, [signed])]
+            split = search.using(ranges.split_range, methods, term=endless, point=span.high)
+            partial = Known(sums.compared(term, side, endless), split)
+            yield Known(sums.compared(term, side, whole.right), deduced(search, [whole, partial]))
